@@ -1,0 +1,108 @@
+# Every target installs what it needs first. docs/development.md describes them.
+
+SHELL := /bin/bash
+TOOLS := build/tools/bin
+WORKLOADS := long single sweep layers media
+
+# These two folders exist only on machines whose own Node or Chromium will not do.
+export PATH := $(CURDIR)/build/node/bin:$(CURDIR)/build/browser:$(PATH)
+export TENSORGLASS_BINARY := $(CURDIR)/build/bin/tensorglass
+# Handed over unexpanded, so that a folder's name may hold spaces, quotes and dollar signs.
+override LOGDIR := $(value LOGDIR)
+export LOGDIR
+
+# Ninja already uses every core, and two package managers must not run at once.
+.NOTPARALLEL:
+.DEFAULT_GOAL := build
+.PHONY: run build venv test test-cpp test-web test-e2e lint lint-cpp lint-python lint-web \
+	lint-shell format sanitize bench clean build-with-tests
+
+run: build
+	@if [[ -n "$$LOGDIR" ]]; then \
+		exec "$$TENSORGLASS_BINARY" serve --logdir "$${LOGDIR/#\~\//$$HOME/}" $(ARGS); \
+	else \
+		exec "$$TENSORGLASS_BINARY" demo $(ARGS); \
+	fi
+
+build:
+	@scripts/install-packages.sh build
+	@scripts/install-node.sh
+	cmake --preset release >/dev/null
+	cmake --build --preset release --target tensorglass
+
+build-with-tests:
+	@scripts/install-packages.sh build test
+	@scripts/install-node.sh
+	cmake --preset release -DTENSORGLASS_BUILD_TESTS=ON >/dev/null
+	cmake --build --preset release --target tensorglass tensorglass_tests
+
+venv:
+	@scripts/install-packages.sh build python
+	test -x .venv/bin/pip || python3 -m venv .venv
+	.venv/bin/pip install --force-reinstall .
+
+test: test-cpp test-web test-e2e
+
+test-cpp: build-with-tests
+	ctest --preset release
+
+test-web: build
+	@scripts/install-browser.sh
+	cd web && npm test
+	cd web && npm run test:browser
+
+test-e2e: build
+	@scripts/install-tools.sh test tensorboard
+	$(TOOLS)/pytest $(ARGS)
+
+lint: lint-shell lint-python lint-web lint-cpp
+
+CPP_FILES = $(shell find $(wildcard src include tests bench python) -name '*.cc' -o -name '*.h')
+
+lint-cpp: build-with-tests
+	@scripts/install-tools.sh lint
+	@echo clang-format && $(TOOLS)/clang-format --dry-run --Werror $(CPP_FILES)
+	@$(TOOLS)/python scripts/tidy.py $(filter %.cc,$(CPP_FILES))
+
+lint-python:
+	@scripts/install-tools.sh lint playwright
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	$(TOOLS)/mypy
+
+lint-web: build
+	cd web && npm run lint
+	cd web && npm run typecheck
+
+lint-shell:
+	@scripts/install-tools.sh lint
+	$(TOOLS)/shellcheck --external-sources .ci/run scripts/*.sh
+
+format: build
+	@scripts/install-tools.sh lint
+	@echo clang-format && $(TOOLS)/clang-format -i $(CPP_FILES)
+	$(TOOLS)/ruff check --select I --fix
+	$(TOOLS)/ruff format
+	cd web && node_modules/.bin/biome check --write
+
+sanitize:
+	@scripts/install-packages.sh build test
+	scripts/sanitize.sh asan
+	scripts/sanitize.sh tsan
+
+bench: build $(WORKLOADS:%=build/bench/logs/%.done)
+	@scripts/install-tools.sh tensorboard playwright
+	@scripts/install-browser.sh
+	$(TOOLS)/python -m bench $(if $(ONLY),--only $(ONLY)) $(ARGS)
+
+build/bench/make_logs: bench/make_logs.cc
+	@mkdir -p $(@D)
+	$(CXX) -O2 -std=c++20 -o $@ $<
+
+build/bench/logs/%.done: build/bench/make_logs
+	rm -rf build/bench/logs/$*
+	$< $* build/bench/logs/$*
+	@touch $@
+
+clean:
+	rm -rf build dist .venv web/dist web/node_modules
