@@ -83,7 +83,7 @@ format: build
 	@echo clang-format && $(TOOLS)/clang-format -i $(CPP_FILES)
 	$(TOOLS)/ruff check --select I --fix
 	$(TOOLS)/ruff format
-	cd web && node_modules/.bin/biome check --write
+	cd web && npm run format
 
 sanitize:
 	@scripts/install-packages.sh build test
