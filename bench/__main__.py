@@ -1,0 +1,53 @@
+"""Measures tensorglass beside TensorBoard's Rust loader, and prints a Markdown table."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+
+from bench import chart_query, corpus, first_chart, flush, idle, loading, report
+from bench.race import WORKLOADS
+from bench.report import Row
+from bench.settings import Settings
+
+PARTS: dict[str, Callable[[Settings], Iterator[Row]]] = {
+    "load": loading.measure,
+    "query": chart_query.measure,
+    "page": first_chart.measure,
+    "flush": flush.measure,
+    "idle": idle.measure,
+    "export": corpus.measure,
+}
+
+
+def add_list_option(parser: argparse.ArgumentParser, flag: str, choices: list[str]) -> None:
+    def parse(text: str) -> list[str]:
+        names = text.split(",")
+        if not set(names) <= set(choices):
+            raise argparse.ArgumentTypeError(f"choose from {','.join(choices)}")
+        return names
+
+    parser.add_argument(flag, type=parse, default=choices, help=f"some of {','.join(choices)}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    add_list_option(parser, "--only", list(PARTS))
+    add_list_option(parser, "--workloads", list(WORKLOADS))
+    parser.add_argument("--rounds", type=int, default=3, help="repeats behind each median")
+    args = parser.parse_args()
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+
+    settings = Settings(args.workloads, args.rounds)
+    print(report.heading(settings.rounds), flush=True)
+    missed = 0
+    for part in args.only:
+        for row in PARTS[part](settings):
+            print(row.markdown(), flush=True)
+            missed += not row.met
+    print(f"\nTargets missed: {missed}")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

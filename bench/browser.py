@@ -1,0 +1,34 @@
+"""A headless Chromium with an empty cache."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Page, sync_playwright
+
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+# The browser's own start-up goes on for a while, and would compete with the page for the cores.
+SETTLE_SECONDS = 1.0
+TIMEOUT_MILLISECONDS = 120_000
+
+
+@contextmanager
+def blank_page() -> Iterator[Page]:
+    executable = shutil.which("chromium")
+    if executable is None:
+        raise SystemExit("chromium is not on PATH; `make bench` installs it")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=executable, args=FLAGS) as browser,
+    ):
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(TIMEOUT_MILLISECONDS)
+        time.sleep(SETTLE_SECONDS)
+        yield page

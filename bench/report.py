@@ -1,0 +1,58 @@
+"""The table of results."""
+
+import os
+import platform
+import re
+import subprocess
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from bench.settings import BINARY
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    ours: str
+    target: str
+    met: bool
+    theirs: str = ""
+    # How many times better tensorglass did.
+    ratio: float | None = None
+
+    def markdown(self) -> str:
+        ratio = "" if self.ratio is None else f"{self.ratio:.1f}x"
+        verdict = "met" if self.met else "**missed**"
+        return (
+            f"| {self.what} | {self.ours} | {self.theirs} | {ratio} | {self.target} | {verdict} |"
+        )
+
+
+def speedup_row(what: str, ours: float, theirs: float, target: int, note: str = "") -> Row:
+    return Row(
+        what,
+        ours=duration(ours),
+        theirs=duration(theirs) + note,
+        ratio=theirs / ours,
+        target=f"{target}x",
+        met=theirs / ours >= target,
+    )
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1000:.{0 if seconds >= 0.1 else 1}f} ms"
+
+
+def heading(rounds: int) -> str:
+    ours = subprocess.check_output([BINARY, "--version"], text=True).strip()
+    model = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
+    return (
+        f"{ours} and TensorBoard {version('tensorboard')} with its Rust loader, on "
+        f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}. "
+        f"Files are in the page cache. Rounds: {rounds}.\n\n"
+        "| What | tensorglass | TensorBoard | Ratio | Target | Result |\n"
+        "|---|---|---|---|---|---|"
+    )
