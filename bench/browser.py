@@ -28,7 +28,8 @@ def blank_page() -> Iterator[Page]:
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=executable, args=FLAGS) as browser,
     ):
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        # The stopwatches are scripts that neither page's content policy would allow.
+        page = browser.new_page(viewport={"width": 1440, "height": 900}, bypass_csp=True)
         page.set_default_timeout(TIMEOUT_MILLISECONDS)
         time.sleep(SETTLE_SECONDS)
         yield page

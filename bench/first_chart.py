@@ -1,8 +1,7 @@
-"""From opening the page of a loaded server to its first chart, in a new browser each time.
+"""From opening the page of a loaded server to its first curve, in a new browser each time.
 
-TensorBoard draws in a worker, unseen by the document. Its clock therefore stops a little early,
-when a card has its data. Above 500 runs it selects none and never draws a curve unasked, so its
-clock stops at the first empty card. Screenshots in build/bench/screenshots show both end states.
+Above 500 runs TensorBoard selects none, and draws no curve unasked. Its clock then stops at the
+first empty chart. Screenshots in build/bench/screenshots show each page a second later.
 """
 
 import json
@@ -15,43 +14,70 @@ from bench.report import Row, speedup_row
 from bench.servers import loaded
 from bench.settings import OUTPUT, TENSORBOARD, TENSORGLASS, Settings
 
-OUR_CHART = '[data-card-tag][data-drawn-points]:not([data-drawn-points="0"])'
-THEIR_EMPTY_CHART = "scalar-card-component:has(line-chart canvas)"
-THEIR_CHART = f"{THEIR_EMPTY_CHART}:not(:has(mat-spinner))"
 MOST_RUNS_TENSORBOARD_SELECTS = 500
+SCREENSHOT_DELAY_MILLISECONDS = 1000
 
-# Runs in the page, whose clock starts with the navigation, so the driver adds no delay.
-STOPWATCH = """
+
+# A stopwatch is a script that leaves a promise of the page's own clock, which starts with the
+# navigation. So the driver adds no delay.
+def element_stopwatch(selector: str) -> str:
+    return f"""
+    window.firstChart = new Promise((resolve) => {{
+      const look = () => {{
+        if (document.querySelector({json.dumps(selector)})) resolve(performance.now());
+        else requestAnimationFrame(look);
+      }};
+      requestAnimationFrame(look);
+    }});"""
+
+
+OUR_CURVE = element_stopwatch('[data-card-tag][data-drawn-points]:not([data-drawn-points="0"])')
+THEIR_EMPTY_CHART = element_stopwatch("scalar-card-component line-chart canvas")
+# TensorBoard draws with WebGL in workers, which the document cannot see. Each is therefore started
+# behind a preamble that reports the time of its first draw call, before any pixel is filled.
+THEIR_CURVE = """
 window.firstChart = new Promise((resolve) => {
-  const look = () => {
-    if (document.querySelector(SELECTOR)) resolve(performance.now());
-    else requestAnimationFrame(look);
-  };
-  requestAnimationFrame(look);
+  new BroadcastChannel("drawn").onmessage = ({ data }) => resolve(data - performance.timeOrigin);
 });
-"""
+window.Worker = class extends Worker {
+  constructor(url) {
+    const source = `
+      const context = WebGL2RenderingContext.prototype;
+      for (const name of ["drawArrays", "drawElements"]) {
+        const draw = context[name];
+        context[name] = function (...parameters) {
+          new BroadcastChannel("drawn").postMessage(performance.timeOrigin + performance.now());
+          context[name] = draw;
+          return draw.apply(this, parameters);
+        };
+      }
+      importScripts("${new URL(url, location.href)}");`;
+    super(URL.createObjectURL(new Blob([`{${source}}`], { type: "text/javascript" })));
+  }
+};"""
 
 
 def measure(settings: Settings) -> Iterator[Row]:
     for workload in settings.workloads:
         draws = race.WORKLOADS[workload][0] <= MOST_RUNS_TENSORBOARD_SELECTS
-        their_selector = THEIR_CHART if draws else THEIR_EMPTY_CHART
+        stopwatch = THEIR_CURVE if draws else THEIR_EMPTY_CHART
         yield speedup_row(
             f"Page to first chart, `{workload}`",
-            ours=time_page("tensorglass", TENSORGLASS, workload, OUR_CHART, settings.rounds),
-            theirs=time_page("tensorboard", TENSORBOARD, workload, their_selector, settings.rounds),
+            ours=time_page("tensorglass", TENSORGLASS, workload, OUR_CURVE, settings.rounds),
+            theirs=time_page("tensorboard", TENSORBOARD, workload, stopwatch, settings.rounds),
             target=5,
             note="" if draws else " (empty: no run selected)",
         )
 
 
-def time_page(name: str, command: list[str], workload: str, selector: str, rounds: int) -> float:
+def time_page(name: str, command: list[str], workload: str, stopwatch: str, rounds: int) -> float:
     times = []
     with loaded(command, workload) as server:
         for _ in range(rounds):
             with blank_page() as page:
-                page.add_init_script(STOPWATCH.replace("SELECTOR", json.dumps(selector)))
+                page.add_init_script(stopwatch)
                 page.goto(server.url, wait_until="commit")
                 times.append(page.wait_for_function("window.firstChart").json_value() / 1000)
+                page.wait_for_timeout(SCREENSHOT_DELAY_MILLISECONDS)
                 page.screenshot(path=OUTPUT / "screenshots" / f"{workload}-{name}.png")
     return float(statistics.median(times))
