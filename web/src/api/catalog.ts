@@ -1,0 +1,26 @@
+import { request } from "./http";
+
+export interface Run {
+  /** Valid for one server instance only. Whatever outlives a request refers to a run by name. */
+  id: number;
+  name: string;
+  /** Unix seconds, or null before the run's first event. */
+  start_time: number | null;
+  tag_set: number;
+}
+
+export interface Catalog {
+  instance: string;
+  catalog_revision: number;
+  title: string;
+  roots: string[];
+  runs: Run[];
+  tags: string[];
+  descriptions: Record<string, string>;
+  /** Each set holds ascending indices into `tags`. */
+  tag_sets: number[][];
+}
+
+export async function fetchCatalog(): Promise<Catalog> {
+  return (await request("api/catalog")).json();
+}

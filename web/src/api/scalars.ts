@@ -1,0 +1,145 @@
+import type { Run } from "./catalog";
+import { request } from "./http";
+
+export type Axis = "step" | "relative" | "wall";
+
+export interface Interval {
+  from: number;
+  to: number;
+}
+
+export interface ChartQuery {
+  tag: string;
+  runs: readonly Run[];
+  axis: Axis;
+  /** Null asks for the data's whole extent. */
+  window: Interval | null;
+  logX: boolean;
+  buckets: number;
+  smoothing: number;
+  superseded: boolean;
+}
+
+export interface Restart {
+  step: bigint;
+  wallTime: number;
+  x: number;
+}
+
+/** The columns are equally long, and each row is a logged point. */
+export interface Line {
+  runName: string;
+  writer: number;
+  superseded: boolean;
+  /** The length of the whole line, before any window or reduction. */
+  points: number;
+  /** Whether the rows hold every point in the window. */
+  exact: boolean;
+  restarts: Restart[];
+  steps: BigInt64Array;
+  wallTimes: Float64Array;
+  /** In the unit of the query's axis. Steps beyond 2^53 are rounded here, and exact in `steps`. */
+  x: Float64Array;
+  values: Float64Array;
+  /** The same array as `values` when there is no smoothing. */
+  smoothed: Float64Array;
+  flags: Uint8Array;
+}
+
+export interface ChartData {
+  query: ChartQuery;
+  isSmoothed: boolean;
+  extent: Interval | null;
+  lines: Line[];
+  hiddenSuperseded: number;
+}
+
+interface ReplyHeader {
+  rows: number;
+  smoothed: boolean;
+  extent: [number, number] | null;
+  hidden_superseded: number;
+  lines: {
+    run: number;
+    writer: number;
+    superseded: boolean;
+    first_row: number;
+    rows: number;
+    points: number;
+    exact: boolean;
+    restarts: { step: string; wall_time: number }[];
+  }[];
+}
+
+export function breaksBefore(line: Line, row: number): boolean {
+  return (line.flags[row] & 1) !== 0;
+}
+
+export async function fetchChart(query: ChartQuery, signal: AbortSignal): Promise<ChartData> {
+  const body = JSON.stringify({
+    tag: query.tag,
+    runs: query.runs.map((run) => run.id),
+    axis: query.axis,
+    ...query.window,
+    log_x: query.logX,
+    buckets: query.buckets,
+    smoothing: query.smoothing,
+    superseded: query.superseded,
+  });
+  const headers = { "Content-Type": "application/json" };
+  const response = await request("api/scalars/chart", { method: "POST", headers, body, signal });
+  return decodeChart(await response.arrayBuffer(), query);
+}
+
+/** The layout is in docs/api.md. The columns are views of the reply, not copies. */
+export function decodeChart(reply: ArrayBuffer, query: ChartQuery): ChartData {
+  const headerBytes = new DataView(reply).getUint32(0, true);
+  const header: ReplyHeader = JSON.parse(new TextDecoder().decode(new Uint8Array(reply, 4, headerBytes)));
+  const columnStart = (column: number) => 4 + headerBytes + column * 8 * header.rows;
+  const runsById = new Map(query.runs.map((run) => [run.id, run]));
+
+  const lines = header.lines.map((line): Line => {
+    const run = runsById.get(line.run);
+    if (!run) throw new Error(`The server sent run ${line.run}, which was not asked for.`);
+    const floats = (column: number) =>
+      new Float64Array(reply, columnStart(column) + 8 * line.first_row, line.rows);
+    const origin = query.axis === "relative" ? (run.start_time ?? 0) : 0;
+    const toX = (step: bigint, wallTime: number) =>
+      query.axis === "step" ? Number(step) : wallTime - origin;
+
+    const steps = new BigInt64Array(reply, columnStart(0) + 8 * line.first_row, line.rows);
+    const wallTimes = floats(1);
+    const values = floats(2);
+    return {
+      runName: run.name,
+      writer: line.writer,
+      superseded: line.superseded,
+      points: line.points,
+      exact: line.exact,
+      restarts: line.restarts.map((restart) => {
+        const step = BigInt(restart.step);
+        return { step, wallTime: restart.wall_time, x: toX(step, restart.wall_time) };
+      }),
+      steps,
+      wallTimes,
+      x: wallTimes.map((wallTime, row) => toX(steps[row], wallTime)),
+      values,
+      smoothed: header.smoothed ? floats(3) : values,
+      flags: new Uint8Array(reply, columnStart(header.smoothed ? 4 : 3) + line.first_row, line.rows),
+    };
+  });
+
+  return {
+    query,
+    isSmoothed: header.smoothed,
+    extent: header.extent && { from: header.extent[0], to: header.extent[1] },
+    lines,
+    hiddenSuperseded: header.hidden_superseded,
+  };
+}
+
+/** Null stands for all runs, which keeps the URL short when there are thousands. */
+export function csvUrl(tag: string, runs: readonly Run[] | null): string {
+  const url = `api/scalars/csv?tag=${encodeURIComponent(tag)}`;
+  return runs ? `${url}&runs=${runs.map((run) => run.id).join(",")}` : url;
+}

@@ -1,0 +1,86 @@
+import { create } from "zustand";
+import { type Catalog, fetchCatalog } from "../api/catalog";
+import { followEvents, type LoadProgress, type ServerEvent } from "../api/events";
+import { type Finding, fetchFindings } from "../api/findings";
+import { describeError } from "../api/http";
+import { Refresher } from "../api/refresher";
+import { forgetActivity, noteActivity } from "./activity";
+import { announceChange } from "./pointChanges";
+
+interface ServerState {
+  catalog: Catalog | null;
+  catalogError: string | null;
+  findings: Finding[];
+  findingsError: string | null;
+  /** Null until the first event. */
+  loading: LoadProgress | null;
+  connectionLost: boolean;
+}
+
+/** The page's copy of what the server knows. `startSync` keeps it current. */
+export const useServer = create<ServerState>(() => ({
+  catalog: null,
+  catalogError: null,
+  findings: [],
+  findingsError: null,
+  loading: null,
+  connectionLost: false,
+}));
+
+const RETRY_MS = 2000;
+
+let latestEvent: ServerEvent | undefined;
+
+function isCurrent(catalog: Catalog): boolean {
+  if (!latestEvent) return true;
+  return (
+    catalog.instance === latestEvent.instance && catalog.catalog_revision >= latestEvent.catalog_revision
+  );
+}
+
+const catalogRefresher = new Refresher(async () => {
+  try {
+    const previous = useServer.getState().catalog;
+    const catalog = await fetchCatalog();
+    useServer.setState({ catalog, catalogError: null });
+    if (previous && previous.instance !== catalog.instance) announceChange("all");
+    if (!isCurrent(catalog)) catalogRefresher.soon();
+  } catch (error) {
+    useServer.setState({ catalogError: describeError(error) });
+    setTimeout(() => catalogRefresher.soon(), RETRY_MS);
+  }
+});
+
+const findingsRefresher = new Refresher(async () => {
+  try {
+    useServer.setState({ findings: await fetchFindings(), findingsError: null });
+  } catch (error) {
+    useServer.setState({ findingsError: describeError(error) });
+    setTimeout(() => findingsRefresher.soon(), RETRY_MS);
+  }
+});
+
+function onEvent(event: ServerEvent, afterGap: boolean): void {
+  const previous = latestEvent;
+  latestEvent = event;
+  const { catalog, loading } = useServer.getState();
+  const staysLoaded = loading?.done === true && event.loading.done;
+  useServer.setState({ connectionLost: false, loading: staysLoaded ? loading : event.loading });
+
+  if (catalog && !isCurrent(catalog)) catalogRefresher.soon();
+  if (afterGap || event.findings_revision !== previous?.findings_revision) findingsRefresher.soon();
+
+  if (catalog && catalog.instance !== event.instance) {
+    // A new server numbers its runs afresh. The charts are refreshed once its catalog is here.
+    forgetActivity();
+    return;
+  }
+  announceChange(afterGap ? "all" : new Set(event.changed_runs));
+  // Points that the first pass reads are old ones, and no sign of a running job.
+  if (staysLoaded) noteActivity(event.changed_runs);
+}
+
+export function startSync(): void {
+  catalogRefresher.now();
+  followEvents({ onEvent, onLost: () => useServer.setState({ connectionLost: true }) });
+}
