@@ -1,0 +1,64 @@
+import { Suspense, useEffect, useState } from "react";
+import { useServer } from "../state/server";
+import { useSettings } from "../state/settings";
+import { VIEWS } from "../views/registry";
+import { ErrorBoundary } from "./ErrorBoundary";
+import { Header } from "./Header";
+import { Placeholder } from "./Placeholder";
+import { RunPanel } from "./RunPanel";
+import { Sidebar } from "./Sidebar";
+import "./shell.css";
+
+/** In a narrower frame the run list would squeeze the charts, so it starts closed. */
+const ROOM_FOR_SIDEBAR_PX = 720;
+
+export function App() {
+  const catalog = useServer((server) => server.catalog);
+  const catalogError = useServer((server) => server.catalogError);
+  const chosenView = useSettings((settings) => settings.view);
+  const [sidebarChoice, setSidebarChoice] = useState<boolean | null>(null);
+
+  const tabs = catalog ? VIEWS.filter((view) => view.hasData(catalog)) : [];
+  const view = tabs.find((tab) => tab.id === chosenView) ?? tabs.at(0) ?? VIEWS[0];
+  const hasRuns = (catalog?.runs.length ?? 0) > 0;
+  const sidebarOpen = sidebarChoice ?? (hasRuns && window.innerWidth >= ROOM_FOR_SIDEBAR_PX);
+
+  const title = catalog?.title || "tensorglass";
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+
+  return (
+    <div className="app">
+      <Header
+        tabs={tabs}
+        current={view}
+        sidebarOpen={sidebarOpen}
+        onToggleSidebar={() => setSidebarChoice(!sidebarOpen)}
+      />
+      <div className="app-body">
+        {sidebarOpen && (
+          <Sidebar>
+            <RunPanel />
+          </Sidebar>
+        )}
+        <main>
+          {catalog && (
+            <ErrorBoundary key={view.id}>
+              <Suspense fallback={<Placeholder title="Loading…" waiting />}>
+                <view.component catalog={catalog} />
+              </Suspense>
+            </ErrorBoundary>
+          )}
+          {!catalog && catalogError === null && <Placeholder title="Loading…" waiting />}
+          {!catalog && catalogError !== null && (
+            <Placeholder title="The list of runs could not be fetched">
+              <p role="alert">{catalogError}</p>
+              <p>Check that tensorglass is still running. This page keeps trying.</p>
+            </Placeholder>
+          )}
+        </main>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { useServer } from "../state/server";
+import { useSettings } from "../state/settings";
+import { toggleTheme, useTheme } from "../state/theme";
+import type { View } from "../views/registry";
+import { FindingsButton } from "./Findings";
+import { IconButton } from "./Icon";
+import { ServerStatus } from "./ServerStatus";
+
+interface Props {
+  tabs: readonly View[];
+  current: View;
+  sidebarOpen: boolean;
+  onToggleSidebar(): void;
+}
+
+export function Header({ tabs, current, sidebarOpen, onToggleSidebar }: Props) {
+  const source = useServer(({ catalog }) => catalog?.title || catalog?.roots.join(", "));
+  const isDark = useTheme() === "dark";
+  return (
+    <header className="header">
+      <IconButton icon="sidebar" label="Run list" aria-expanded={sidebarOpen} onClick={onToggleSidebar} />
+      <h1>tensorglass</h1>
+      <nav aria-label="Views">
+        {tabs.map((tab) => (
+          <button
+            type="button"
+            key={tab.id}
+            aria-current={tab === current ? "page" : undefined}
+            onClick={() => useSettings.setState({ view: tab.id })}
+          >
+            {tab.title}
+          </button>
+        ))}
+      </nav>
+      <span className="header-source clip-start" title={source}>
+        <bdi>{source}</bdi>
+      </span>
+      <ServerStatus />
+      <FindingsButton />
+      <IconButton
+        icon={isDark ? "sun" : "moon"}
+        label={isDark ? "Light theme" : "Dark theme"}
+        onClick={toggleTheme}
+      />
+    </header>
+  );
+}

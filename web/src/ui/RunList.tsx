@@ -1,0 +1,81 @@
+import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import type { Run } from "../api/catalog";
+import { highlightRun, useRuns } from "../state/runs";
+import { ColourPicker, type ColourTarget } from "./ColourPicker";
+import { RunRow } from "./RunRow";
+
+const ROW_HEIGHT_PX = 24;
+
+const ROWS_MOVED_BY_KEY: Record<string, number | undefined> = {
+  ArrowUp: -1,
+  ArrowDown: 1,
+  PageUp: -20,
+  PageDown: 20,
+  Home: -Infinity,
+  End: Infinity,
+};
+
+/** Only the current row is in the tab order, so that Tab leaves a long list. The arrow keys move within it. */
+export function RunList({ runs }: { runs: readonly Run[] }) {
+  const shown = useRuns((state) => state.shown);
+  const styles = useRuns((state) => state.styles);
+  const shownNames = useMemo(() => new Set(shown.map((run) => run.name)), [shown]);
+  const [currentName, setCurrentName] = useState<string | null>(null);
+  const [colourTarget, setColourTarget] = useState<ColourTarget | null>(null);
+  const current = Math.max(
+    runs.findIndex((run) => run.name === currentName),
+    0,
+  );
+
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: runs.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT_PX,
+    overscan: 4,
+    // The current row stays mounted when scrolled away, or it would take the focus with it.
+    rangeExtractor: useCallback(
+      (range: Range) => [...new Set([...defaultRangeExtractor(range), current])].sort((a, b) => a - b),
+      [current],
+    ),
+  });
+
+  useEffect(() => () => highlightRun(null), []);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const distance = ROWS_MOVED_BY_KEY[event.key];
+    if (distance === undefined) return;
+    event.preventDefault();
+    const next = Math.min(Math.max(current + distance, 0), runs.length - 1);
+    flushSync(() => setCurrentName(runs[next].name));
+    scroller.current?.querySelector<HTMLElement>('input[tabindex="0"]')?.focus();
+  }
+
+  return (
+    <div ref={scroller} className="run-list">
+      <ul style={{ height: virtualizer.getTotalSize() }} onKeyDown={onKeyDown}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => {
+          const run = runs[index];
+          const style = styles.get(run.name);
+          return (
+            style && (
+              <RunRow
+                key={run.name}
+                run={run}
+                style={style}
+                top={start}
+                isShown={shownNames.has(run.name)}
+                isCurrent={index === current}
+                onFocus={setCurrentName}
+                onPickColour={setColourTarget}
+              />
+            )
+          );
+        })}
+      </ul>
+      {colourTarget && <ColourPicker target={colourTarget} onClose={() => setColourTarget(null)} />}
+    </div>
+  );
+}

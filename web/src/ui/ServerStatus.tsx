@@ -1,0 +1,31 @@
+import { useServer } from "../state/server";
+import { formatBytes, formatCount } from "./format";
+
+/** Says whether the page is current: still loading, following the logs, or cut off from the server. */
+export function ServerStatus() {
+  const loading = useServer((server) => server.loading);
+  const lost = useServer((server) => server.connectionLost);
+
+  if (lost) {
+    return (
+      <span className="status lost" role="alert">
+        Connection lost. Retrying…
+      </span>
+    );
+  }
+  if (!loading) return null;
+  if (loading.done) {
+    return (
+      <span className="status" role="status" title="New points appear as soon as they are flushed">
+        <span className="live-dot" /> Live
+      </span>
+    );
+  }
+  return (
+    <span className="status">
+      <progress aria-label="Reading the logs" value={loading.bytes_done} max={loading.bytes_total || 1} />
+      {formatCount(loading.runs_done)} of {formatCount(loading.runs_total)} runs,{" "}
+      {formatBytes(loading.bytes_done)} of {formatBytes(loading.bytes_total)}
+    </span>
+  );
+}

@@ -1,0 +1,38 @@
+import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from "react";
+
+const NARROWEST_PX = 160;
+const WIDEST_PX = 640;
+const KEY_STEP_PX = 24;
+
+/** A pane at the left edge that can be widened, because run names get long. */
+export function Sidebar({ children }: { children: ReactNode }) {
+  const [width, setWidth] = useState(236);
+  const resize = (wanted: number) => setWidth(Math.min(Math.max(wanted, NARROWEST_PX), WIDEST_PX));
+
+  function onPointerMove(event: PointerEvent) {
+    if (event.currentTarget.hasPointerCapture(event.pointerId)) resize(event.clientX);
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "ArrowLeft") resize(width - KEY_STEP_PX);
+    if (event.key === "ArrowRight") resize(width + KEY_STEP_PX);
+  }
+
+  return (
+    <aside className="sidebar" style={{ width }} aria-label="Runs">
+      {children}
+      <hr
+        className="sidebar-handle"
+        tabIndex={0}
+        aria-label="Width of the run list"
+        aria-orientation="vertical"
+        aria-valuenow={width}
+        aria-valuemin={NARROWEST_PX}
+        aria-valuemax={WIDEST_PX}
+        onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+        onPointerMove={onPointerMove}
+        onKeyDown={onKeyDown}
+      />
+    </aside>
+  );
+}

@@ -1,0 +1,47 @@
+import { Drawer } from "../../ui/Dialog";
+
+const TOPICS: Record<string, [term: string, meaning: string][]> = {
+  Marks: [
+    ["Faint line", "The logged values, behind the smoothed line"],
+    ["Dashes and markers", "An eval run, in the hue of its train run"],
+    ["● on a stem", "A spike"],
+    ["▲ ▼", "A value beyond the scale; labelled if it is infinite"],
+    ["✕", "NaN"],
+    ["Flag", "A restart"],
+    ["Dotted line", "Points that a restart superseded"],
+  ],
+  Pointer: [
+    ["Drag", "Zoom along x; or along y, if the drag is upright"],
+    ["Shift + drag or wheel", "Pan"],
+    ["Ctrl + wheel, pinch", "Zoom about the pointer; in full screen, the wheel alone"],
+    ["Double-click", "Reset the zoom"],
+  ],
+  "Keys, in a chart": [
+    ["← → Home End", "Read the points of a line"],
+    ["↑ ↓", "Go to the line above or below"],
+    ["+ − 0", "Zoom in, zoom out, reset"],
+    ["Shift + ← →", "Pan"],
+    ["Shift + ↑ ↓", "Zoom along y"],
+    ["F, L, P", "Full screen, log scale, pin"],
+  ],
+};
+
+export function Help({ onClose }: { onClose(): void }) {
+  return (
+    <Drawer label="Marks and shortcuts" onClose={onClose}>
+      {Object.entries(TOPICS).map(([topic, entries]) => (
+        <section key={topic} className="help">
+          <h3>{topic}</h3>
+          <dl>
+            {entries.map(([term, meaning]) => (
+              <div key={term}>
+                <dt>{term}</dt>
+                <dd>{meaning}</dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      ))}
+    </Drawer>
+  );
+}

@@ -1,0 +1,45 @@
+import { useState } from "react";
+import { IconButton } from "../../ui/Icon";
+import { SearchBox } from "../../ui/SearchBox";
+import { Toggle } from "../../ui/Toggle";
+import { ChartControls } from "./ChartControls";
+import { Help } from "./Help";
+import { CARD_SIZES, resetAllZooms, useScalarSettings } from "./settings";
+
+const set = useScalarSettings.setState;
+
+export function Toolbar() {
+  const { tagSearch, linked, zoom, xZooms, yZooms, collapsed, cardSize } = useScalarSettings();
+  const [showsHelp, setShowsHelp] = useState(false);
+  const isZoomed = zoom !== null || xZooms.size > 0 || yZooms.size > 0;
+  const nextSize = CARD_SIZES[(CARD_SIZES.indexOf(cardSize) + 1) % CARD_SIZES.length];
+
+  return (
+    <div className="toolbar">
+      <SearchBox label="Search tags" search={tagSearch} onChange={(tagSearch) => set({ tagSearch })} />
+      <ChartControls />
+      <div className="toolbar-group">
+        <Toggle
+          hint="Share the zoom and the cursor among all charts"
+          pressed={linked}
+          onChange={(linked) => set({ linked, zoom: null, xZooms: new Map() })}
+        >
+          Link
+        </Toggle>
+        <IconButton icon="reset" label="Reset all zooms" disabled={!isZoomed} onClick={resetAllZooms} />
+        <IconButton
+          icon="cards"
+          label={`Make cards ${nextSize}`}
+          onClick={() => set({ cardSize: nextSize })}
+        />
+        <IconButton
+          icon={collapsed ? "expand" : "collapse"}
+          label={collapsed ? "Expand all groups" : "Collapse all groups"}
+          onClick={() => set({ collapsed: !collapsed, collapsedFlipped: [] })}
+        />
+        <IconButton icon="help" label="Marks and shortcuts" onClick={() => setShowsHelp(true)} />
+      </div>
+      {showsHelp && <Help onClose={() => setShowsHelp(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+import { type RefObject, useLayoutEffect, useRef } from "react";
+import { useServer } from "../../../state/server";
+import {
+  formatCount,
+  formatDuration,
+  formatExact,
+  formatRounded,
+  formatWallTime,
+  plural,
+} from "../../../ui/format";
+import { Swatch } from "../../../ui/Swatch";
+import { lineKey, lineName } from "./lineNames";
+import { type Reading, readingsAround } from "./probe";
+import type { Point, Scene } from "./scene";
+
+const MOST_ROWS = 12;
+const GAP_PX = 6;
+
+interface Props {
+  scene: Scene;
+  focus: Reading;
+  pointer: Point;
+  chart: RefObject<HTMLElement | null>;
+}
+
+/** Below or above the chart where there is room, so that it hides none of the curves; else beside the pointer. */
+function placeTooltip(tooltip: DOMRect, chart: DOMRect, pointer: Point): Point {
+  const pointerX = chart.left + pointer.x;
+  const onScreen = (x: number, y: number) => ({
+    x: Math.max(Math.min(x, innerWidth - tooltip.width - GAP_PX), GAP_PX),
+    y: Math.max(Math.min(y, innerHeight - tooltip.height - GAP_PX), GAP_PX),
+  });
+  const centredX = pointerX - tooltip.width / 2;
+  if (chart.height < innerHeight / 2) {
+    if (chart.bottom + tooltip.height + GAP_PX <= innerHeight) return onScreen(centredX, chart.bottom);
+    if (chart.top - tooltip.height - GAP_PX >= 0) return onScreen(centredX, chart.top - tooltip.height);
+  }
+  const besideX = pointerX < innerWidth / 2 ? pointerX + 20 : pointerX - 20 - tooltip.width;
+  return onScreen(besideX, chart.top + pointer.y + 20);
+}
+
+export function Tooltip({ scene, focus, pointer, chart }: Props) {
+  const ref = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!ref.current || !chart.current) return;
+    const { x, y } = placeTooltip(
+      ref.current.getBoundingClientRect(),
+      chart.current.getBoundingClientRect(),
+      pointer,
+    );
+    ref.current.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
+  });
+
+  const { shown, omitted } = readingsAround(scene, focus, MOST_ROWS);
+  return (
+    <div ref={ref} className="tooltip" role="tooltip" aria-live="polite">
+      <table>
+        <thead>
+          <tr>
+            <th>Run</th>
+            {scene.isSmoothed && <th>Smoothed</th>}
+            <th>Value</th>
+            <th>Step</th>
+            <th className="time">Time</th>
+            <th className="time">Relative</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((reading) => (
+            <TooltipRow
+              key={lineKey(reading.placed.line)}
+              reading={reading}
+              isFocus={reading === focus}
+              isSmoothed={scene.isSmoothed}
+            />
+          ))}
+        </tbody>
+      </table>
+      {omitted > 0 && <p className="muted">and {plural(omitted, "more line")}</p>}
+    </div>
+  );
+}
+
+function TooltipRow({
+  reading,
+  isFocus,
+  isSmoothed,
+}: {
+  reading: Reading;
+  isFocus: boolean;
+  isSmoothed: boolean;
+}) {
+  const { line, style } = reading.placed;
+  const step = line.steps[reading.row];
+  const wallTime = line.wallTimes[reading.row];
+  const startTime = useServer(
+    ({ catalog }) => catalog?.runs.find((run) => run.name === line.runName)?.start_time,
+  );
+  const elapsed = wallTime - (startTime ?? wallTime);
+  const isRestart = line.restarts.some((restart) => restart.step === step && restart.wallTime === wallTime);
+  return (
+    <tr aria-current={isFocus}>
+      <td>
+        <span className="line-name">
+          <Swatch style={style} />
+          <span className="clip-start">
+            <bdi>{lineName(line)}</bdi>
+          </span>
+          {isRestart && <span className="badge">restart</span>}
+        </span>
+      </td>
+      {isSmoothed && <td>{formatRounded(line.smoothed[reading.row], 6)}</td>}
+      <td>{formatExact(line.values[reading.row])}</td>
+      <td>{formatCount(step)}</td>
+      <td className="time">{formatWallTime(wallTime)}</td>
+      <td className="time">{formatDuration(elapsed, elapsed < 60 ? 2 : 0)}</td>
+    </tr>
+  );
+}

@@ -1,0 +1,51 @@
+import type { Axis, Interval } from "../../../api/scalars";
+import { formatDuration, formatRounded } from "../../../ui/format";
+import type { Scale } from "./scale";
+import {
+  durationTicks,
+  logTicks,
+  stepTicks,
+  type Tick,
+  type TickMaker,
+  valueTicks,
+  wallTicks,
+} from "./ticks";
+
+/** An upper estimate for the axes' font, which spares measuring text while laying out. */
+const CHARACTER_PX = 6.6;
+const X_TICK_GAP_PX = 64;
+const Y_TICK_GAP_PX = 38;
+const LABEL_GAP_PX = 10;
+
+export function labelWidth(ticks: readonly Tick[]): number {
+  return Math.ceil(Math.max(0, ...ticks.map((tick) => tick.label.length)) * CHARACTER_PX);
+}
+
+export function yTicksFor(domain: Interval, log: boolean, heightPx: number): Tick[] {
+  const count = Math.max(Math.round(heightPx / Y_TICK_GAP_PX), 3);
+  return log ? logTicks(domain, count, valueTicks) : valueTicks(domain, count);
+}
+
+function xTickMaker(axis: Axis, log: boolean): TickMaker {
+  const linear = { step: stepTicks, relative: durationTicks, wall: wallTicks }[axis];
+  if (!log) return linear;
+  const label = (value: number) =>
+    axis === "relative" && value >= 1e-3 && value < 60 ? formatDuration(value, 3) : formatRounded(value);
+  return (domain, count) => logTicks(domain, count, linear, label);
+}
+
+/** As many ticks as have room for their labels. */
+export function xTicksFor(axis: Axis, scale: Scale): Tick[] {
+  const makeTicks = xTickMaker(axis, scale.log);
+  const crowds = (ticks: Tick[]) =>
+    ticks.some(
+      (tick, index) =>
+        index > 0 &&
+        scale.pixel(tick.value) - scale.pixel(ticks[index - 1].value) < labelWidth(ticks) + LABEL_GAP_PX,
+    );
+
+  let count = Math.max(Math.round((scale.toPx - scale.fromPx) / X_TICK_GAP_PX), 2);
+  let ticks = makeTicks(scale.domain, count);
+  while (count > 1 && crowds(ticks)) ticks = makeTicks(scale.domain, --count);
+  return ticks;
+}

@@ -1,0 +1,56 @@
+// What changes with the pointer is painted on a canvas of its own, over a chart that stays as it is.
+
+import { addDot, type Context, fillBox, type Ink } from "./canvas";
+import { shownY } from "./marks";
+import { CROWD, paintLines } from "./paintLines";
+import { paintEdgeMarks } from "./paintMarks";
+import { type Reading, readingsAt } from "./probe";
+import { type Box, isInWindow, type Scene } from "./scene";
+
+export interface Overlay {
+  highlightedRun: string | null;
+  /** In the axis' unit. */
+  cursorX: number | null;
+  /** The point that the tooltip is about, on the chart that has the pointer. */
+  focus: Reading | null;
+  selection: Box | null;
+}
+
+export function paintOverlay(context: Context, scene: Scene, overlay: Overlay, ink: Ink): void {
+  const { highlightedRun, cursorX, focus, selection } = overlay;
+  const highlighted = scene.lines.filter(({ line }) => line.runName === highlightedRun);
+  if (highlighted.length > 0 && highlighted.length < scene.lines.length) {
+    context.fillStyle = `${ink.surface}cc`;
+    fillBox(context, scene.plot);
+    paintLines(context, scene, highlighted, ink);
+    paintEdgeMarks(context, scene, highlighted, ink);
+  }
+  if (cursorX !== null) paintCursor(context, scene, scene.xScale.pixel(cursorX), focus, ink);
+  if (selection) {
+    context.fillStyle = `${ink.accent}30`;
+    fillBox(context, selection);
+  }
+}
+
+function paintCursor(context: Context, scene: Scene, xPx: number, focus: Reading | null, ink: Ink): void {
+  if (!isInWindow(scene, xPx)) return;
+  context.fillStyle = ink.label;
+  context.fillRect(Math.floor(xPx), scene.plot.top, 1, scene.plot.bottom - scene.plot.top);
+
+  function paintDot({ placed, row }: Reading, y: number, radius: number) {
+    if (!(y >= scene.plot.top && y <= scene.plot.bottom)) return;
+    context.beginPath();
+    addDot(context, placed.xPx[row], y, radius);
+    context.fillStyle = placed.style.colour;
+    context.strokeStyle = ink.surface;
+    context.lineWidth = 1.5;
+    context.fill();
+    context.stroke();
+  }
+
+  const readings = scene.lines.length > CROWD ? [] : readingsAt(scene, xPx);
+  for (const reading of readings) {
+    if (reading.placed !== focus?.placed) paintDot(reading, reading.placed.smoothedPx[reading.row], 3.5);
+  }
+  if (focus) paintDot(focus, shownY(scene, focus.placed, focus.row), 5);
+}

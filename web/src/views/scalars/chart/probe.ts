@@ -1,0 +1,101 @@
+// Finds the logged points that the pointer or the keyboard is at.
+
+import { shownY } from "./marks";
+import { isInWindow, type PlacedLine, type Point, type Scene } from "./scene";
+
+export interface Reading {
+  placed: PlacedLine;
+  row: number;
+}
+
+/** Rows this close to the nearest column compete by height, so that a spike one pixel wide is easy to catch. */
+const REACH_PX = 5;
+
+/** The row in the window that is nearest to an x; the latest of equals. Rows are not sorted across breaks. */
+export function readingAt(scene: Scene, placed: PlacedLine, xPx: number): Reading | null {
+  let nearest = -1;
+  let least = Infinity;
+  for (let row = 0; row < placed.xPx.length; row++) {
+    const distance = Math.abs(placed.xPx[row] - xPx);
+    if (distance <= least && isInWindow(scene, placed.xPx[row])) {
+      least = distance;
+      nearest = row;
+    }
+  }
+  return nearest < 0 ? null : { placed, row: nearest };
+}
+
+export function readingsAt(scene: Scene, xPx: number): Reading[] {
+  return scene.lines.flatMap((placed) => readingAt(scene, placed, xPx) ?? []);
+}
+
+/** The last row written, of those in the window. */
+export function latestReading(scene: Scene, placed: PlacedLine): Reading | null {
+  const row = placed.xPx.findLastIndex((x) => isInWindow(scene, x));
+  return row < 0 ? null : { placed, row };
+}
+
+export function positionOf(scene: Scene, { placed, row }: Reading): Point {
+  return { x: placed.xPx[row], y: shownY(scene, placed, row) };
+}
+
+/** The row nearest to a point, by its raw or its smoothed value. */
+export function readingNear(scene: Scene, point: Point): Reading | null {
+  let nearest: Reading | null = null;
+  let least = Infinity;
+  for (const { placed, row: columnRow } of readingsAt(scene, point.x)) {
+    const reach = Math.abs(placed.xPx[columnRow] - point.x) + REACH_PX;
+    for (let row = 0; row < placed.xPx.length; row++) {
+      const dx = Math.abs(placed.xPx[row] - point.x);
+      if (!(dx <= reach) || !isInWindow(scene, placed.xPx[row])) continue;
+      const toRaw = Math.abs(shownY(scene, placed, row) - point.y);
+      // The extra pixel lets a raw value win a tie, as the keyboard's steps rely on.
+      const toSmoothed = Math.abs(placed.smoothedPx[row] - point.y) + 1;
+      const distance = Math.hypot(dx, Number.isNaN(toSmoothed) ? toRaw : Math.min(toRaw, toSmoothed));
+      if (distance < least) {
+        least = distance;
+        nearest = { placed, row };
+      }
+    }
+  }
+  return nearest;
+}
+
+/** The next row along the line that is seen at another place. */
+export function stepAlong(scene: Scene, from: Reading, direction: 1 | -1): Reading {
+  const start = positionOf(scene, from);
+  const { placed } = from;
+  for (let row = from.row + direction; row >= 0 && row < placed.xPx.length; row += direction) {
+    const { x, y } = positionOf(scene, { placed, row });
+    if (isInWindow(scene, x) && (x !== start.x || y !== start.y)) return { placed, row };
+  }
+  return from;
+}
+
+/** The nearest line below (1) or above (-1). */
+export function stepAcross(scene: Scene, from: Reading, direction: 1 | -1): Reading {
+  const start = positionOf(scene, from);
+  const offset = (reading: Reading) => (positionOf(scene, reading).y - start.y) * direction;
+  const beyond = readingsAt(scene, start.x).filter(
+    (other) => other.placed !== from.placed && offset(other) > 0,
+  );
+  return beyond.sort((a, b) => offset(a) - offset(b)).at(0) ?? from;
+}
+
+/** A reading of each line at the focus' x, highest first; of many lines, the `limit` around the focus. */
+export function readingsAround(
+  scene: Scene,
+  focus: Reading,
+  limit: number,
+): { shown: Reading[]; omitted: number } {
+  const height = ({ placed, row }: Reading) => {
+    const value = placed.line.smoothed[row];
+    return Number.isNaN(value) ? -Infinity : value;
+  };
+  const all = readingsAt(scene, focus.placed.xPx[focus.row])
+    .map((reading) => (reading.placed === focus.placed ? focus : reading))
+    .sort((a, b) => height(b) - height(a) || 0);
+  const first = Math.max(Math.min(all.indexOf(focus) - Math.floor(limit / 2), all.length - limit), 0);
+  const shown = all.slice(first, first + limit);
+  return { shown, omitted: all.length - shown.length };
+}

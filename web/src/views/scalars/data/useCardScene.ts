@@ -1,0 +1,51 @@
+import { useMemo } from "react";
+import { useShallow } from "zustand/react/shallow";
+import type { Run } from "../../../api/catalog";
+import type { ChartQuery } from "../../../api/scalars";
+import { useRuns } from "../../../state/runs";
+import type { Size } from "../../../ui/useSize";
+import { buildScene } from "../chart/scene";
+import { isLogY, useScalarSettings, xZoomOf } from "../settings";
+import { bucketCount } from "./resolution";
+import { useChartData } from "./useChartData";
+
+/**
+ * Fetches a card's lines and places them. A zoom or a hidden run shows at once, from the rows at hand, and is
+ * refined when the reply comes.
+ */
+export function useCardScene(tag: string, runs: readonly Run[], size: Size | null, isVisible: boolean) {
+  const { axis, logX, smoothing, superseded, ignoreOutliers, logY, xZoom, yZoom } = useScalarSettings(
+    useShallow((settings) => ({
+      axis: settings.axis,
+      logX: settings.logX,
+      smoothing: settings.smoothing,
+      superseded: settings.superseded,
+      ignoreOutliers: settings.ignoreOutliers,
+      logY: isLogY(settings, tag),
+      xZoom: xZoomOf(settings, tag),
+      yZoom: settings.yZooms.get(tag) ?? null,
+    })),
+  );
+  const styles = useRuns((state) => state.styles);
+  // A window that was chosen on a linear axis may reach below zero.
+  const window = logX && xZoom && xZoom.to <= 0 ? null : xZoom;
+
+  const buckets = size && isVisible ? bucketCount(size.width * size.pixelRatio, runs.length) : null;
+  const query = useMemo(
+    (): ChartQuery | null =>
+      buckets === null ? null : { tag, runs, axis, window, logX, buckets, smoothing, superseded },
+    [tag, runs, axis, window, logX, buckets, smoothing, superseded],
+  );
+  const { data, error, retry } = useChartData(query);
+
+  const scene = useMemo(() => {
+    if (!data || !size) return null;
+    const shownNames = new Set(runs.map((run) => run.name));
+    const lines = data.lines.filter((line) => shownNames.has(line.runName));
+    // Until rows for a newly chosen axis are here, the old ones keep the window that is in their unit.
+    const xWindow = data.query.axis === axis ? window : data.query.window;
+    return buildScene({ ...data, lines }, styles, { size, xWindow, yWindow: yZoom, logY, ignoreOutliers });
+  }, [data, size, runs, styles, axis, window, yZoom, logY, ignoreOutliers]);
+
+  return { scene, hiddenSuperseded: data?.hiddenSuperseded ?? 0, error, retry };
+}

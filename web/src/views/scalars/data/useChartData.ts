@@ -1,0 +1,65 @@
+import { useEffect, useRef, useState } from "react";
+import { describeError } from "../../../api/http";
+import { Refresher } from "../../../api/refresher";
+import { cardRequests } from "../../../api/requestQueue";
+import { type ChartData, type ChartQuery, fetchChart } from "../../../api/scalars";
+import { onPointChange } from "../../../state/pointChanges";
+
+interface ChartState {
+  /** The last reply. It stays while the next is on its way, or if that one fails. */
+  data: ChartData | null;
+  error: string | null;
+}
+
+/** Equal for queries that ask the same, though each new catalog brings new run objects. */
+function identityOf(query: ChartQuery): string {
+  const runs = query.runs.map((run) => [run.id, run.name, query.axis === "relative" ? run.start_time : null]);
+  return JSON.stringify({ ...query, runs });
+}
+
+/** Keeps a chart's data current with its query and with the logs. A null query fetches nothing. */
+export function useChartData(query: ChartQuery | null): ChartState & { retry(): void } {
+  const [state, setState] = useState<ChartState>({ data: null, error: null });
+  const latestQuery = useRef(query);
+  const refresher = useRef<Refresher>(null);
+  const askedIdentity = useRef<string>(null);
+  const isActive = query !== null;
+
+  useEffect(() => {
+    if (!isActive) return;
+    const abort = new AbortController();
+    const { signal } = abort;
+
+    // The query is read when the request's turn comes, so those that it replaced are never sent.
+    const fetchLatest = async () => latestQuery.current && fetchChart(latestQuery.current, signal);
+    const current = new Refresher(async () => {
+      try {
+        const data = await cardRequests.run(signal, fetchLatest);
+        if (data && !signal.aborted) setState({ data, error: null });
+      } catch (error) {
+        if (!signal.aborted) setState(({ data }) => ({ data, error: describeError(error) }));
+      }
+    });
+    refresher.current = current;
+    askedIdentity.current = null;
+
+    const unsubscribe = onPointChange((change) => {
+      if (change === "all" || latestQuery.current?.runs.some((run) => change.has(run.id))) current.soon();
+    });
+    return () => {
+      unsubscribe();
+      current.cancel();
+      abort.abort();
+    };
+  }, [isActive]);
+
+  useEffect(() => {
+    latestQuery.current = query;
+    if (!query) return;
+    const identity = identityOf(query);
+    if (identity !== askedIdentity.current) refresher.current?.now();
+    askedIdentity.current = identity;
+  }, [query]);
+
+  return { ...state, retry: () => refresher.current?.now() };
+}

@@ -1,0 +1,97 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useCallback, useLayoutEffect, useMemo, useRef } from "react";
+import type { Catalog } from "../../../api/catalog";
+import { useSize } from "../../../ui/useSize";
+import { Card } from "../Card";
+import { type CardSize, useScalarSettings } from "../settings";
+import { anchoredScroll, layOut, type Row } from "./layout";
+import { SectionHeading } from "./SectionHeading";
+import { MATCHES_KEY, PINNED_KEY, type Section } from "./sections";
+
+const GAP_PX = 8;
+
+const CARD_PX: Record<CardSize, { minWidth: number; height: number }> = {
+  small: { minWidth: 260, height: 206 },
+  medium: { minWidth: 340, height: 290 },
+  large: { minWidth: 540, height: 420 },
+};
+
+export function CardGrid({ catalog, sections }: { catalog: Catalog; sections: readonly Section[] }) {
+  const card = CARD_PX[useScalarSettings((settings) => settings.cardSize)];
+  const collapsed = useScalarSettings((settings) => settings.collapsed);
+  const flipped = useScalarSettings((settings) => settings.collapsedFlipped);
+  const search = useScalarSettings((settings) => settings.tagSearch);
+  const isCovered = useScalarSettings(({ fullScreenTag: tag }) => tag !== null && catalog.tags.includes(tag));
+
+  const scroller = useRef<HTMLDivElement>(null);
+  const size = useSize(scroller);
+  const usableWidth = (size?.width ?? 0) - GAP_PX;
+  const fittingColumns = Math.floor(usableWidth / (card.minWidth + GAP_PX));
+  // One or two cards take the whole width, rather than huddle in a corner.
+  const cardCount = sections.reduce((sum, section) => sum + section.tags.length, 0);
+  const columns = Math.max(Math.min(fittingColumns, cardCount), 1);
+  const columnWidth = Math.floor(usableWidth / columns);
+
+  const rows = useMemo(() => {
+    if (usableWidth <= 0) return [];
+    // "Collapse all" is for the groups: what the user pinned or searched for stays open.
+    const isCollapsed = ({ key }: Section) =>
+      (collapsed && key !== PINNED_KEY && key !== MATCHES_KEY) !== flipped.includes(key);
+    return layOut(sections, isCollapsed, columns, card.height + GAP_PX);
+  }, [usableWidth, sections, collapsed, flipped, columns, card]);
+
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: (index) => rows[index].height,
+    // A new function here is what makes the virtualizer read the heights again.
+    getItemKey: useCallback((index: number) => rows[index].top, [rows]),
+    // Mounted just out of sight, without fetching, so that Tab always has somewhere to go.
+    overscan: 2,
+  });
+
+  const previous = useRef({ rows, search });
+  useLayoutEffect(() => {
+    const top = anchoredScroll(previous.current.rows, rows, virtualizer.scrollOffset ?? 0);
+    const wanted = search === previous.current.search ? top : 0;
+    if (wanted !== virtualizer.scrollOffset) scroller.current?.scrollTo({ top: wanted });
+    previous.current = { rows, search };
+  }, [rows, search, virtualizer]);
+
+  // Cells are siblings with keys of their own, so a card keeps its chart when it moves to another row.
+  function cellsOf(row: Row, isVisible: boolean) {
+    const place = (column: number, span: number) => ({
+      top: row.top,
+      left: GAP_PX + column * columnWidth,
+      width: span * columnWidth - GAP_PX,
+    });
+    return [
+      ...row.headings.map((cell) => (
+        <div key={cell.section.key} className="grid-cell" style={place(cell.column, cell.span)}>
+          <SectionHeading section={cell.section} collapsed={cell.collapsed} />
+        </div>
+      )),
+      ...row.cards.map(({ sectionKey, tag, column }) => (
+        <div
+          key={`${sectionKey}\n${tag}`}
+          className="grid-cell"
+          style={{ ...place(column, 1), height: card.height }}
+        >
+          <Card catalog={catalog} tag={tag} isVisible={isVisible} />
+        </div>
+      )),
+    ];
+  }
+
+  const items = virtualizer.getVirtualItems();
+  const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
+  return (
+    <div ref={scroller} className="card-grid">
+      <div style={{ height: virtualizer.getTotalSize() }}>
+        {items.flatMap(({ index }) =>
+          cellsOf(rows[index], !isCovered && index >= startIndex && index <= endIndex),
+        )}
+      </div>
+    </div>
+  );
+}
