@@ -1,0 +1,22 @@
+# One library a folder. Each links only those above it, which keeps the includes pointing one way.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.cc")
+  add_library(tensorglass_${name} STATIC ${sources})
+  target_include_directories(tensorglass_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(tensorglass_${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(base deps::expected deps::fmt deps::isal Threads::Threads)
+add_layer(storage tensorglass_base)
+add_layer(formats tensorglass_storage deps::json deps::protozero)
+add_layer(store tensorglass_base)
+add_layer(ingest tensorglass_formats tensorglass_store)
+add_layer(writer tensorglass_formats)
+add_layer(analysis tensorglass_ingest)
+add_layer(server tensorglass_analysis deps::boost deps::zlib)
+target_sources(tensorglass_server PRIVATE $<TARGET_OBJECTS:tensorglass_page>)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS "cli/*.cc")
+add_executable(tensorglass ${cli_sources})
+target_compile_definitions(tensorglass PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_writer deps::cli11 deps::re2)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tensorglass {
+
+// In the order in which findings are listed.
+enum class Severity { kError, kWarning, kInfo };
+
+constexpr std::string_view SeverityName(Severity severity) {
+  if (severity == Severity::kError) return "error";
+  return severity == Severity::kWarning ? "warning" : "info";
+}
+
+struct Problem {
+  std::string_view code;
+  Severity severity;
+
+  bool operator==(const Problem&) const = default;
+};
+
+// Every problem that can be reported. Scripts depend on the codes; docs/logs.md explains each.
+namespace problems {
+inline constexpr Problem kPermissionDenied{"permission-denied", Severity::kError};
+inline constexpr Problem kUnreadable{"unreadable", Severity::kError};
+inline constexpr Problem kNotAnEventFile{"not-an-event-file", Severity::kError};
+inline constexpr Problem kPathNotFound{"path-not-found", Severity::kWarning};
+inline constexpr Problem kNoEventFiles{"no-event-files", Severity::kWarning};
+inline constexpr Problem kDamagedRecord{"damaged-record", Severity::kWarning};
+inline constexpr Problem kBadEvent{"bad-event", Severity::kWarning};
+inline constexpr Problem kBadScalar{"bad-scalar", Severity::kWarning};
+inline constexpr Problem kNothingFlushed{"nothing-flushed", Severity::kInfo};
+inline constexpr Problem kNoScalars{"no-scalars", Severity::kInfo};
+inline constexpr Problem kIncompleteRecord{"incomplete-record", Severity::kInfo};
+inline constexpr Problem kTemporaryFile{"temporary-file", Severity::kInfo};
+inline constexpr Problem kSupersededPoints{"superseded-points", Severity::kInfo};
+}  // namespace problems
+
+// Something that is missing, skipped or damaged, with its cause and its fix.
+struct Finding {
+  Problem problem;
+  std::string path;
+  std::string message;
+  std::string fix;
+
+  bool operator==(const Finding&) const = default;
+};
+
+}  // namespace tensorglass
