@@ -1,0 +1,24 @@
+// TensorFlow's DataType (tensorflow/core/framework/types.proto), for the types that hold a real number.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace tensorglass {
+
+struct NumberType {
+  size_t bytes;         // Of one element in a tensor's raw content.
+  uint32_t list_field;  // The TensorProto field that holds elements when there is no raw content.
+  // Takes an element's bits in the low end, and ignores any above them. Exact, except for integers past 2^53.
+  double (*to_double)(uint64_t bits);
+};
+
+inline constexpr uint32_t kFloatListField = 5;
+inline constexpr uint32_t kDoubleListField = 6;
+inline constexpr uint32_t kFloat8ListField = 18;
+
+// Empty for strings, complex numbers, resources, variants and unknown types.
+std::optional<NumberType> FindNumberType(int64_t dtype);
+
+}  // namespace tensorglass

@@ -1,0 +1,44 @@
+#include "formats/event_encoder.h"
+
+#include <protozero/pbf_writer.hpp>
+
+#include "formats/record.h"
+
+namespace tensorglass {
+namespace {
+
+template <class AddBody>
+void AppendEvent(std::string& out, double wall_time, int64_t step, const AddBody& add_body) {
+  std::string payload;
+  protozero::pbf_writer event(payload);
+  event.add_double(1, wall_time);
+  if (step != 0) event.add_int64(2, step);
+  add_body(event);
+  AppendRecord(out, payload);
+}
+
+}  // namespace
+
+void AppendVersionRecord(std::string& out, double wall_time) {
+  AppendEvent(out, wall_time, 0, [](protozero::pbf_writer& event) {
+    event.add_string(3, "brain.Event:2");
+    protozero::pbf_writer(event, 10).add_string(1, "tensorglass");
+  });
+}
+
+void AppendSessionStartRecord(std::string& out, double wall_time, int64_t step) {
+  constexpr int32_t kStart = 1;
+  AppendEvent(out, wall_time, step,
+              [](protozero::pbf_writer& event) { protozero::pbf_writer(event, 7).add_enum(1, kStart); });
+}
+
+void AppendScalarRecord(std::string& out, double wall_time, int64_t step, std::string_view tag, float value) {
+  AppendEvent(out, wall_time, step, [&](protozero::pbf_writer& event) {
+    protozero::pbf_writer summary(event, 5);
+    protozero::pbf_writer entry(summary, 1);
+    entry.add_string(1, tag.data(), tag.size());
+    entry.add_float(2, value);
+  });
+}
+
+}  // namespace tensorglass

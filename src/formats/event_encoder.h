@@ -1,0 +1,15 @@
+// Encodes the events that the writer produces, in the forms that every version of TensorBoard reads.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tensorglass {
+
+// Each appends one framed record to `out`.
+void AppendVersionRecord(std::string& out, double wall_time);
+void AppendSessionStartRecord(std::string& out, double wall_time, int64_t step);
+void AppendScalarRecord(std::string& out, double wall_time, int64_t step, std::string_view tag, float value);
+
+}  // namespace tensorglass

@@ -1,0 +1,94 @@
+#include "formats/record_reader.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace tensorglass {
+
+RecordReader::RecordReader(const ByteSource& source, uint64_t size, std::vector<char>& buffer,
+                           size_t read_size)
+    : source_(source), size_(size), buffer_(buffer), read_size_(read_size) {}
+
+std::optional<uint64_t> RecordReader::FindHeader(ByteRange range) {
+  for (uint64_t offset = range.begin; offset < range.end && Buffer(offset, kRecordHeaderSize);) {
+    const uint64_t stop = std::min(range.end, buffered_.end - kRecordHeaderSize + 1);
+    for (; offset < stop; ++offset) {
+      if (PayloadLength(At(offset))) return offset;
+    }
+  }
+  return std::nullopt;
+}
+
+bool RecordReader::HasIntactRecordAt(uint64_t offset) {
+  if (!Buffer(offset, kRecordHeaderSize)) return false;
+  const std::optional<size_t> length = PayloadLength(At(offset));
+  return length && Buffer(offset, kRecordOverhead + *length) &&
+         PayloadIsIntact({At(offset) + kRecordHeaderSize, *length});
+}
+
+bool RecordReader::Prepare(ReadOutcome& outcome) {
+  while (outcome.end < size_) {
+    if (!Buffer(outcome.end, kRecordHeaderSize)) break;
+    const std::optional<size_t> length = PayloadLength(At(outcome.end));
+    if (length && !std::exchange(stuck_, false)) {
+      if (Buffer(outcome.end, kRecordOverhead + *length)) return true;
+      break;
+    }
+    if (!SkipDamage(outcome, length)) return false;
+  }
+  if (outcome.end < size_) outcome.tail = Tail::kIncomplete;
+  return false;
+}
+
+bool RecordReader::SkipDamage(ReadOutcome& outcome, std::optional<size_t> claimed_length) {
+  const uint64_t begin = outcome.end;
+  const uint64_t claimed_end =
+      begin + (claimed_length ? kRecordOverhead + *claimed_length : kRecordHeaderSize);
+
+  // Trusting a sound length keeps a record inside the payload from being taken for one of the file's. But a
+  // writer that was killed in mid-record leaves a length that overshoots, so what follows must confirm it.
+  std::optional<uint64_t> next;
+  if (claimed_length) next = FindHeader({claimed_end, claimed_end + 1});
+  const bool still_arriving = !next && IsZeroFrom(claimed_end - 1);
+  if (!next && !still_arriving && claimed_end != size_) next = FindHeader({begin + 1, size_});
+  if (!next) {
+    outcome.tail = still_arriving ? Tail::kIncomplete : Tail::kDamaged;
+    return false;
+  }
+  if (!outcome.damage.empty() && outcome.damage.back().end == begin) {
+    outcome.damage.back().end = *next;
+  } else {
+    outcome.damage.push_back({begin, *next});
+  }
+  outcome.end = *next;
+  return true;
+}
+
+bool RecordReader::IsZeroFrom(uint64_t offset) {
+  for (; Buffer(offset, 1); offset = buffered_.end) {
+    if (std::any_of(At(offset), At(buffered_.end), [](char byte) { return byte != 0; })) return false;
+  }
+  return true;
+}
+
+bool RecordReader::Buffer(uint64_t offset, size_t length) {
+  if (offset >= buffered_.begin && offset + length <= buffered_.end) return true;
+  if (error_ || offset + length > size_) return false;
+
+  const size_t kept = offset >= buffered_.begin && offset < buffered_.end ? buffered_.end - offset : 0;
+  if (kept > 0) std::memmove(buffer_.data(), At(offset), kept);
+  const size_t wanted = std::min<uint64_t>(std::max(length, read_size_), size_ - offset);
+  if (buffer_.size() < wanted) buffer_.resize(wanted);
+
+  const IoResult<size_t> count = source_.ReadAt(offset + kept, {buffer_.data() + kept, wanted - kept});
+  buffered_ = {offset, offset + kept + count.value_or(0)};
+  if (!count) {
+    error_ = count.error();
+  } else if (kept + *count < wanted) {
+    size_ = buffered_.end;  // Truncated while being read.
+  }
+  return offset + length <= buffered_.end;
+}
+
+}  // namespace tensorglass

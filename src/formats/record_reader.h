@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "formats/record.h"
+#include "storage/byte_source.h"
+
+namespace tensorglass {
+
+struct ByteRange {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  bool operator==(const ByteRange&) const = default;
+};
+
+// What follows the last record that was read.
+enum class Tail {
+  kNone,        // Nothing, or records that were not asked for.
+  kIncomplete,  // The start of a record, or zeros that NFS shows in place of bytes on their way.
+  kDamaged,     // Bytes that more writing cannot make into a record.
+};
+
+// The checksum that ends a record. While it is still in its place, the file has only been appended to.
+struct Anchor {
+  uint64_t offset = 0;
+  uint32_t checksum = 0;
+};
+
+// Where reading stopped, and what it passed over on the way.
+struct ReadOutcome {
+  uint64_t end = 0;  // Where to go on from.
+  Tail tail = Tail::kNone;
+  std::vector<ByteRange> damage;
+  std::optional<Anchor> anchor;  // Of the last record read.
+  std::error_code error;
+};
+
+// Reads the records in the first `size` bytes of a source, checks both checksums, and steps over damage.
+class RecordReader {
+ public:
+  static constexpr size_t kDefaultReadSize = size_t{256} << 10;  // Stays in a core's own cache.
+
+  // `buffer` is scratch space, lent so that it can serve many files.
+  RecordReader(const ByteSource& source, uint64_t size, std::vector<char>& buffer,
+               size_t read_size = kDefaultReadSize);
+
+  // The first offset in `range` with a sound header. It may lie inside another record's payload.
+  std::optional<uint64_t> FindHeader(ByteRange range);
+
+  bool HasIntactRecordAt(uint64_t offset);
+
+  // Calls `visit(payload, offset)` for each intact record that starts in `range`, which must begin where one
+  // is expected. The payload lasts until `visit` returns.
+  template <class Visit>
+  ReadOutcome Read(ByteRange range, const Visit& visit) {
+    ReadOutcome outcome{.end = range.begin};
+    stuck_ = false;
+    while (outcome.end < range.end && Prepare(outcome)) VisitBuffered(range.end, outcome, visit);
+    outcome.error = error_;
+    return outcome;
+  }
+
+ private:
+  // The hot loop. It stops at anything unusual, and leaves that to Prepare.
+  template <class Visit>
+  void VisitBuffered(uint64_t stop, ReadOutcome& outcome, const Visit& visit) {
+    uint64_t offset = outcome.end;
+    const char* record = At(offset);
+    const uint64_t buffered_end = buffered_.end;
+    while (offset < stop && offset + kRecordOverhead <= buffered_end) {
+      const std::optional<size_t> length = PayloadLength(record);
+      if (!length || offset + kRecordOverhead + *length > buffered_end) break;
+      const std::string_view payload(record + kRecordHeaderSize, *length);
+      if (!PayloadIsIntact(payload)) break;
+      visit(payload, offset);
+      record += kRecordOverhead + *length;
+      offset += kRecordOverhead + *length;
+    }
+    stuck_ = offset == outcome.end;
+    if (stuck_) return;
+    outcome.end = offset;
+    outcome.anchor = {offset - kRecordFooterSize, Load<uint32_t>(record - kRecordFooterSize)};
+  }
+
+  // Moves `outcome.end` past any damage and buffers the record there. False if there is none, for now.
+  bool Prepare(ReadOutcome& outcome);
+  bool SkipDamage(ReadOutcome& outcome, std::optional<size_t> claimed_length);
+  bool IsZeroFrom(uint64_t offset);
+
+  // False if the source ends or fails before all of these bytes.
+  bool Buffer(uint64_t offset, size_t length);
+  const char* At(uint64_t offset) const { return buffer_.data() + (offset - buffered_.begin); }
+
+  const ByteSource& source_;
+  uint64_t size_;
+  std::vector<char>& buffer_;
+  size_t read_size_;
+  ByteRange buffered_;
+  bool stuck_ = false;  // The hot loop refused a record that was buffered whole: its payload is damaged.
+  std::error_code error_;
+};
+
+}  // namespace tensorglass
