@@ -1,0 +1,91 @@
+#include "store/bit_packing.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/bytes.h"
+#include "base/vectorized.h"
+
+namespace tensorglass {
+namespace {
+
+// A wider value could straddle nine bytes, so it is stored whole.
+constexpr unsigned kWidestPacked = 56;
+
+TENSORGLASS_VECTORIZED char* PackGroup(std::span<const uint64_t> values, char* out) {
+  // Compared as signed, so that small negative differences lie next to small positive ones.
+  auto least = static_cast<int64_t>(values[0]);
+  int64_t most = least;
+  uint64_t varying_bits = 0;
+  for (const uint64_t value : values) {
+    least = std::min(least, static_cast<int64_t>(value));
+    most = std::max(most, static_cast<int64_t>(value));
+    varying_bits |= value ^ values[0];
+  }
+  const auto base = static_cast<uint64_t>(least);
+  const unsigned shift = varying_bits == 0 ? 0 : std::countr_zero(varying_bits);
+  const auto width = static_cast<unsigned>(std::bit_width((static_cast<uint64_t>(most) - base) >> shift));
+  Put(out, base);
+  Put(out + 8, static_cast<uint8_t>(width));
+  Put(out + 9, static_cast<uint8_t>(shift));
+  out += kPackingGroupHeader;
+
+  if (width == 0) return out;
+  if (width > kWidestPacked) {
+    std::memcpy(out, values.data(), values.size_bytes());
+    return out + values.size_bytes();
+  }
+  uint64_t pending = 0;
+  unsigned pending_bits = 0;
+  for (const uint64_t value : values) {
+    pending |= (value - base) >> shift << pending_bits;
+    pending_bits += width;
+    Put(out, pending);
+    out += pending_bits / 8;
+    pending >>= pending_bits & ~7U;
+    pending_bits %= 8;
+  }
+  return pending_bits > 0 ? out + 1 : out;
+}
+
+TENSORGLASS_VECTORIZED const char* UnpackGroup(const char* in, std::span<uint64_t> values) {
+  const auto base = Load<uint64_t>(in);
+  const unsigned width = Load<uint8_t>(in + 8);
+  const unsigned shift = Load<uint8_t>(in + 9);
+  in += kPackingGroupHeader;
+
+  if (width == 0) {
+    std::ranges::fill(values, base);
+    return in;
+  }
+  if (width > kWidestPacked) {
+    std::memcpy(values.data(), in, values.size_bytes());
+    return in + values.size_bytes();
+  }
+  const uint64_t mask = (uint64_t{1} << width) - 1;
+  size_t bit = 0;
+  for (uint64_t& value : values) {
+    value = base + ((Load<uint64_t>(in + bit / 8) >> bit % 8 & mask) << shift);
+    bit += width;
+  }
+  return in + (bit + 7) / 8;
+}
+
+}  // namespace
+
+char* Pack(std::span<const uint64_t> values, char* out) {
+  for (size_t at = 0; at < values.size(); at += kPackingGroupSize) {
+    out = PackGroup(values.subspan(at, std::min(kPackingGroupSize, values.size() - at)), out);
+  }
+  return out;
+}
+
+const char* Unpack(const char* in, std::span<uint64_t> values) {
+  for (size_t at = 0; at < values.size(); at += kPackingGroupSize) {
+    in = UnpackGroup(in, values.subspan(at, std::min(kPackingGroupSize, values.size() - at)));
+  }
+  return in;
+}
+
+}  // namespace tensorglass

@@ -1,0 +1,36 @@
+#include "store/run.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tensorglass {
+
+Run::Run(RunId id, std::string name, std::string path, Files files)
+    : id_(id), name_(std::move(name)), path_(std::move(path)), files_(std::move(files)) {
+  const auto consider_start = [this](double time) {
+    start_time_ = std::min(start_time_.value_or(time), time);
+  };
+  for (const auto& file : files_) {
+    if (file->contents.version_time) consider_start(*file->contents.version_time);
+    if (file->contents.span) consider_start(file->contents.span->start);
+    for (const auto& tag : file->contents.tags) {
+      if (tag->declares_scalars && !tag->blocks.empty()) scalar_tags_.push_back(tag->tag);
+    }
+  }
+  if (files_.size() > 1) {
+    std::ranges::sort(scalar_tags_);
+    scalar_tags_.erase(std::ranges::unique(scalar_tags_).begin(), scalar_tags_.end());
+  }
+}
+
+bool Run::HasScalars(TagId tag) const { return std::ranges::binary_search(scalar_tags_, tag); }
+
+const TagLabels* Run::LabelsOf(TagId tag) const {
+  for (const auto& file : files_) {
+    const TagContents* contents = file->contents.Find(tag);
+    if (contents != nullptr && contents->labels) return contents->labels.get();
+  }
+  return nullptr;
+}
+
+}  // namespace tensorglass

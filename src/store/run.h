@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/finding.h"
+#include "base/ids.h"
+#include "store/file_contents.h"
+
+namespace tensorglass {
+
+struct EventFile {
+  std::string path;
+  FileContents contents;
+  std::vector<Finding> findings;
+  // If the file ends in an unfinished record: when it was last written, in Unix seconds.
+  std::optional<double> unfinished_since;
+};
+
+// The event files of one folder at one moment. Immutable, so queries hold it without a lock.
+class Run {
+ public:
+  using Files = std::vector<std::shared_ptr<const EventFile>>;
+
+  // `files` are in name order.
+  Run(RunId id, std::string name, std::string path, Files files);
+
+  RunId id() const { return id_; }
+  const std::string& name() const { return name_; }
+  const std::string& path() const { return path_; }
+  const Files& files() const { return files_; }
+  std::optional<double> start_time() const { return start_time_; }
+
+  // By id.
+  const std::vector<TagId>& scalar_tags() const { return scalar_tags_; }
+  bool HasScalars(TagId tag) const;
+
+  // Null if the tag was logged without any.
+  const TagLabels* LabelsOf(TagId tag) const;
+
+ private:
+  RunId id_;
+  std::string name_;
+  std::string path_;
+  Files files_;
+  std::optional<double> start_time_;
+  std::vector<TagId> scalar_tags_;
+};
+
+}  // namespace tensorglass

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/finding.h"
+#include "base/text.h"
+#include "store/run.h"
+#include "store/tag_table.h"
+
+namespace tensorglass {
+
+// Of the first pass over the logs.
+struct LoadProgress {
+  bool done = false;
+  uint64_t runs_done = 0;
+  uint64_t runs_total = 0;
+  uint64_t bytes_done = 0;
+  uint64_t bytes_total = 0;
+};
+
+// Each counter is the value of `any` at the last change of its kind.
+struct Revisions {
+  uint64_t any = 0;
+  uint64_t catalog = 0;  // The runs, their start times, or their scalar tags.
+  uint64_t findings = 0;
+};
+
+struct StoreChanges {
+  Revisions revisions;
+  LoadProgress progress;
+  std::vector<RunId> runs;
+};
+
+using SharedRun = std::shared_ptr<const Run>;
+
+// The current snapshot of every run. Thread-safe: the lock is held only to swap or copy pointers.
+class Store {
+ public:
+  TagTable& tags() { return tags_; }
+  const TagTable& tags() const { return tags_; }
+
+  // Replaces the run of that name. Calls for one name must not overlap. Without files, the run is removed.
+  void Publish(const std::string& name, std::string path, Run::Files files);
+  void SetFolderFindings(std::vector<Finding> findings);
+  // Adds the counts, and latches `done`.
+  void AddProgress(const LoadProgress& added);
+
+  // The listener is called after each change, on the thread that made it and with the lock held.
+  void SetListener(std::function<void()> listener);
+
+  // Null if there is none.
+  SharedRun FindRun(std::string_view name) const;
+  SharedRun FindRun(RunId id) const;
+  // By name, with numbers compared as numbers.
+  std::vector<SharedRun> Runs() const;
+  std::vector<Finding> FolderFindings() const;
+  Revisions revisions() const;
+  LoadProgress progress() const;
+  StoreChanges ChangesSince(uint64_t revision) const;
+
+ private:
+  struct Entry {
+    SharedRun run;
+    uint64_t revision = 0;
+  };
+
+  RunId IdFor(const std::string& name);
+  void Changed();
+
+  TagTable tags_;
+  mutable std::mutex mutex_;
+  StringMap<RunId> ids_;
+  std::vector<Entry> entries_;  // By run id. A removed run keeps its id in case it returns.
+  std::vector<Finding> folder_findings_;
+  LoadProgress progress_;
+  Revisions revisions_;
+  std::function<void()> listener_;
+};
+
+}  // namespace tensorglass
