@@ -1,0 +1,163 @@
+#include "ingest/event_scanner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/text.h"
+#include "formats/scalar.h"
+#include "model/plugins.h"
+
+namespace tensorglass {
+
+inline void EventScanner::Stage(Slot& slot, const Point& point) {
+  slot.staged.push_back(point);
+  if (slot.staged.size() == kBlockCapacity) [[unlikely]] {
+    Seal(slot);
+  }
+}
+
+inline void EventScanner::ScanRecord(std::string_view record, uint64_t offset) {
+  Slot& expected = *previous_->successor;
+  const std::optional<EventHead> head = SplitEventHead(record);
+  if (head && expected.layout.Matches(*head) && std::isfinite(head->wall_time)) [[likely]] {
+    Stage(expected, {head->step, head->wall_time, expected.layout.ValueOf(*head)});
+    last_wall_time_ = head->wall_time;
+    previous_ = &expected;
+  } else {
+    DecodeRecord(record, offset);
+  }
+}
+
+Stretch EventScanner::Scan(RecordReader& reader, ByteRange range) {
+  stretch_ = {.begin = range.begin};
+  block_offset_ = range.begin;
+  stretch_.outcome =
+      reader.Read(range, [this](std::string_view record, uint64_t offset) { ScanRecord(record, offset); });
+
+  FileContents& contents = stretch_.contents;
+  if (contents.span) contents.span->end = last_wall_time_;
+  std::ranges::sort(seen_, {}, &Slot::tag);
+  contents.tags.reserve(seen_.size());
+  for (Slot* slot : seen_) contents.tags.push_back(TakeContents(*slot));
+  seen_.clear();
+  return std::move(stretch_);
+}
+
+void EventScanner::DecodeRecord(std::string_view record, uint64_t offset) {
+  if (!DecodeEvent(record, event_)) {
+    stretch_.bad_events.Add({1, offset, {}});
+    return;
+  }
+  FileContents& contents = stretch_.contents;
+  if (std::isfinite(event_.wall_time)) {
+    if (event_.form == Event::Form::kFileVersion) {
+      if (!contents.version_time) contents.version_time = event_.wall_time;
+    } else {
+      if (!contents.span) contents.span = {event_.wall_time, event_.wall_time};
+      last_wall_time_ = event_.wall_time;
+    }
+  }
+
+  switch (event_.form) {
+    case Event::Form::kSummary:
+      for (uint32_t index = 0; index < event_.values.size(); ++index) AddValue(record, offset, index);
+      break;
+    case Event::Form::kSessionStart:
+      AddMarker(offset);
+      break;
+    case Event::Form::kGraph:
+      AddItem(VisitSlot(plugins::kGraphTag), plugins::kGraphs, record, offset, 0);
+      break;
+    case Event::Form::kMetaGraph:
+      AddItem(VisitSlot(plugins::kMetaGraphTag), plugins::kGraphs, record, offset, 0);
+      break;
+    case Event::Form::kRunMetadata:
+      AddItem(VisitSlot(event_.run_metadata_tag), plugins::kRunMetadata, record, offset, 0);
+      break;
+    case Event::Form::kFileVersion:
+    case Event::Form::kOther:
+      break;
+  }
+}
+
+void EventScanner::AddValue(std::string_view record, uint64_t offset, uint32_t index) {
+  const SummaryValue& value = event_.values[index];
+  Slot& slot = VisitSlot(value.tag);
+  TagContents& contents = slot.contents;
+  if (contents.first_plugin.empty()) contents.first_plugin = value.plugin;
+  if (!contents.labels && !(value.display_name.empty() && value.description.empty())) {
+    contents.labels = std::make_shared<const TagLabels>(
+        TagLabels{EscapeInvalidUtf8(value.display_name), EscapeInvalidUtf8(value.description)});
+  }
+
+  const std::string_view plugin = value.plugin.empty() ? contents.first_plugin : value.plugin;
+  const bool is_scalar = plugin == plugins::kScalars;
+  if (!is_scalar) AddItem(slot, plugin, record, offset, index);
+  if (!is_scalar && !plugin.empty()) return;
+
+  const std::optional<Scalar> scalar = DecodeScalar(value);
+  if (scalar) Stage(slot, {event_.step, event_.wall_time, scalar->value});
+  if (!is_scalar) return;
+  if (scalar) {
+    contents.declares_scalars = true;
+    // Only after a finite time, so that the short path never has to start the file's span.
+    if (stretch_.contents.span) slot.layout.Learn(record, event_, scalar->float_bytes);
+  } else {
+    stretch_.bad_scalars.Add({1, offset, std::string(value.tag)});
+  }
+}
+
+void EventScanner::AddItem(Slot& slot, std::string_view plugin, std::string_view record, uint64_t offset,
+                           uint32_t index) {
+  auto series = std::ranges::find_if(slot.items, [&](const auto& entry) { return entry.first == plugin; });
+  if (series == slot.items.end()) series = slot.items.insert(series, {std::string(plugin), {}});
+  series->second.push_back(
+      {event_.step, event_.wall_time, offset, static_cast<uint32_t>(record.size()), index});
+}
+
+void EventScanner::AddMarker(uint64_t offset) {
+  for (Slot* slot : seen_) Seal(*slot);
+  stretch_.contents.markers.push_back({event_.step, event_.wall_time, offset});
+  block_offset_ = offset;
+}
+
+void EventScanner::Seal(Slot& slot) const {
+  if (slot.staged.empty()) return;
+  slot.contents.blocks.emplace_back(slot.staged, block_offset_);
+  slot.staged.clear();
+}
+
+EventScanner::Slot& EventScanner::VisitSlot(std::string_view logged_tag) {
+  Slot* slot = previous_->successor;
+  if (slot == &before_first_ || slot->logged_tag != logged_tag) {
+    const auto known = slot_of_tag_.find(logged_tag);
+    if (known != slot_of_tag_.end()) {
+      slot = known->second;
+    } else {
+      slot = &slots_.emplace_back();
+      slot->logged_tag = logged_tag;
+      slot->tag = tags_.Intern(logged_tag);
+      slot_of_tag_.emplace(slot->logged_tag, slot);
+    }
+    previous_->successor = slot;
+  }
+  previous_ = slot;
+  if (!std::exchange(slot->seen, true)) seen_.push_back(slot);
+  return *slot;
+}
+
+// Forgets the layout, so that a tag's first value in each scan takes the general path and declares itself.
+std::shared_ptr<const TagContents> EventScanner::TakeContents(Slot& slot) const {
+  Seal(slot);
+  slot.contents.tag = slot.tag;
+  for (auto& [plugin, items] : slot.items) {
+    slot.contents.items.push_back({plugin, {std::make_shared<const std::vector<Item>>(std::move(items))}});
+  }
+  slot.items.clear();
+  slot.layout.Forget();
+  slot.seen = false;
+  return std::make_shared<const TagContents>(std::exchange(slot.contents, {}));
+}
+
+}  // namespace tensorglass

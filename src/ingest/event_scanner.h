@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "formats/event.h"
+#include "formats/record_reader.h"
+#include "formats/scalar_layout.h"
+#include "store/file_contents.h"
+#include "store/tag_table.h"
+
+namespace tensorglass {
+
+// Intact records, or values in them, that could not be used.
+struct Skipped {
+  uint64_t count = 0;
+  uint64_t first_offset = 0;
+  std::string first_tag;
+
+  void Add(const Skipped& later) {
+    if (count == 0) {
+      *this = later;
+    } else {
+      count += later.count;
+    }
+  }
+};
+
+// The result of scanning the records that start in one range of a file.
+struct Stretch {
+  uint64_t begin = 0;
+  ReadOutcome outcome;
+  FileContents contents;
+  Skipped bad_events;
+  Skipped bad_scalars;
+};
+
+// Turns records into blocks and item positions. For one thread at a time. It keeps its buffers and what it
+// has learnt about tags from one scan to the next, so a warm scanner allocates nothing for a point.
+class EventScanner {
+ public:
+  explicit EventScanner(TagTable& tags) : tags_(tags) {}
+
+  // `range` must begin where a record is expected.
+  Stretch Scan(RecordReader& reader, ByteRange range);
+
+  std::vector<char>& read_buffer() { return read_buffer_; }
+
+ private:
+  // The first three members are all that the short path touches.
+  struct Slot {
+    ScalarLayout layout;
+    std::vector<Point> staged;
+    Slot* successor = this;  // The tag that came after this one last time, and probably will again.
+    std::string logged_tag;
+    TagId tag{};
+    bool seen = false;  // In the current scan.
+    TagContents contents;
+    std::vector<std::pair<std::string, std::vector<Item>>> items;  // By plugin.
+  };
+
+  void ScanRecord(std::string_view record, uint64_t offset);
+  void DecodeRecord(std::string_view record, uint64_t offset);
+  void AddValue(std::string_view record, uint64_t offset, uint32_t index);
+  void AddItem(Slot& slot, std::string_view plugin, std::string_view record, uint64_t offset, uint32_t index);
+  void AddMarker(uint64_t offset);
+  void Stage(Slot& slot, const Point& point);
+  void Seal(Slot& slot) const;
+  Slot& VisitSlot(std::string_view logged_tag);
+  std::shared_ptr<const TagContents> TakeContents(Slot& slot) const;
+
+  TagTable& tags_;
+  std::vector<char> read_buffer_;
+  std::deque<Slot> slots_;
+  std::unordered_map<std::string_view, Slot*> slot_of_tag_;
+  Slot before_first_;
+  Slot* previous_ = &before_first_;
+  Event event_;
+
+  // Of the current scan.
+  Stretch stretch_;
+  std::vector<Slot*> seen_;
+  uint64_t block_offset_ = 0;
+  double last_wall_time_ = 0;
+};
+
+}  // namespace tensorglass

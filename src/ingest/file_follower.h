@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ingest/file_health.h"
+#include "ingest/range_scanner.h"
+#include "storage/local_files.h"
+#include "store/run.h"
+
+namespace tensorglass {
+
+// Keeps up with one event file as it grows, is repaired, replaced or deleted. It holds no descriptor between
+// refreshes, so there can be more files than descriptors. For one thread at a time.
+class FileFollower {
+ public:
+  explicit FileFollower(std::string path) : path_(std::move(path)) {}
+
+  // What the file holds now; null if it is gone. The pointer stays the same while nothing changes.
+  std::shared_ptr<const EventFile> Refresh(RangeScanner& scanner,
+                                           const RangeScanner::OnProgress& on_progress);
+
+ private:
+  // What has been read, and where to go on.
+  struct Position {
+    std::optional<FileStatus> status;
+    uint64_t offset = 0;
+    Tail tail = Tail::kNone;
+    std::optional<Anchor> anchor;
+    FileHealth health;
+  };
+
+  enum class Verdict { kUnchanged, kReadOn, kStartOver };
+
+  Verdict Compare(const LocalFile& file) const;
+  bool AnchorHolds(const LocalFile& file) const;
+  void ReadOn(const LocalFile& file, RangeScanner& scanner, const RangeScanner::OnProgress& on_progress);
+  void ReportFailure(const Finding& failure);
+
+  std::string path_;
+  Position position_;
+  std::shared_ptr<const EventFile> snapshot_;
+  bool failed_ = false;
+};
+
+}  // namespace tensorglass

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/finding.h"
+#include "ingest/log_roots.h"
+#include "storage/change_notifier.h"
+#include "storage/local_files.h"
+
+namespace tensorglass {
+
+struct RunFolder {
+  std::string name;  // Valid UTF-8, and no other run's.
+  std::string path;
+  const std::vector<std::string>& files;  // Names, in order.
+  bool is_due;                            // Its files may have changed since the last walk.
+};
+
+// Finds the runs under the roots. It remembers each folder's listing, so that a walk costs system calls only
+// for the folders that were marked since the last one. For one thread.
+class FolderTree {
+ public:
+  // Without a notifier, every folder is polled.
+  FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier);
+
+  // Calls `on_run` for each run, as it is found. Returns what stood in the way.
+  std::vector<Finding> Walk(const std::function<void(const RunFolder&)>& on_run);
+
+  // Each of these returns whether it marked anything for the next walk.
+  bool Mark(const Change& change);
+  bool MarkReplacedRoots();
+  bool MarkUnwatched();
+
+  // Folders and files, as a measure of what marking them will cost.
+  size_t CountAll() const { return all_count_; }
+  size_t CountUnwatched() const { return unwatched_count_; }
+
+ private:
+  // In rising order of work.
+  enum class Due { kNothing, kFiles, kStatus, kListing };
+
+  struct Folder {
+    Due due = Due::kListing;
+    uint64_t last_walk = 0;
+    std::optional<FileStatus> status;
+    std::error_code error;
+    bool is_watched = false;
+    bool is_settled = false;  // The status was old enough at listing for any later change to alter it.
+    std::vector<std::string> subfolders;
+    std::vector<std::string> linked_folders;
+    std::vector<std::string> event_files;
+    std::vector<std::string> temporary_files;
+  };
+
+  class Walker;
+
+  // Returns whether the folder was listed again.
+  bool List(const std::string& path, Folder& folder);
+  void ForgetUnvisited();
+
+  std::vector<LogRoot> roots_;
+  ChangeNotifier* notifier_;
+  std::unordered_map<std::string, Folder> folders_;  // By path.
+  uint64_t walks_ = 0;
+  size_t all_count_ = 0;
+  size_t unwatched_count_ = 0;
+};
+
+}  // namespace tensorglass

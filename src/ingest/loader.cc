@@ -1,0 +1,85 @@
+#include "ingest/loader.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tensorglass {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+// How often the roots are looked at. Nothing notifies of a root that is yet to be made, or swapped for
+// another.
+constexpr auto kTick = 200ms;
+// Lets a burst of writes become one batch.
+constexpr auto kBatchPause = 10ms;
+// Looking at a file or folder takes a few microseconds, so these keep the cost well under 1% of a core.
+constexpr auto kPollPausePerEntry = 1ms;
+constexpr auto kAuditPausePerEntry = 10ms;
+// Watched folders are audited too: a write through a mapping or another mount raises no notification.
+constexpr auto kShortestAuditPause = 5s;
+constexpr auto kQuietPeriod = 2s;
+
+// True, and restarts the timer, once `pause` has passed since it last was.
+bool Elapsed(Clock::time_point& since, Seconds pause) {
+  const Clock::time_point now = Clock::now();
+  if (now - since < pause) return false;
+  since = now;
+  return true;
+}
+
+}  // namespace
+
+Loader::Loader(Store& store, std::vector<LogRoot> roots, const LoaderOptions& options)
+    : store_(store),
+      options_(options),
+      tree_(std::move(roots),
+            options.follow == LoaderOptions::Follow::kByNotification ? &notifier_ : nullptr),
+      scheduler_(store, options.threads),
+      thread_([this] { Follow(); }) {}
+
+Loader::~Loader() {
+  stopping_ = true;
+  notifier_.Interrupt();
+  thread_.join();
+}
+
+bool Loader::WaitForFirstPass(std::chrono::milliseconds timeout) {
+  return scheduler_.WaitForFirstPass(timeout);
+}
+
+void Loader::Walk() {
+  store_.SetFolderFindings(tree_.Walk([this](const RunFolder& folder) { scheduler_.Offer(folder); }));
+  scheduler_.FinishWalk();
+}
+
+void Loader::Follow() {
+  Walk();
+  const auto tick =
+      std::chrono::ceil<std::chrono::milliseconds>(std::min<Seconds>(options_.poll_interval, kTick));
+  Clock::time_point last_poll = Clock::now();
+  Clock::time_point last_audit = last_poll;
+  Clock::time_point last_release = last_poll;
+  while (!stopping_) {
+    bool marked = false;
+    for (const Change& change : notifier_.Wait(tick)) marked |= tree_.Mark(change);
+    if (Elapsed(last_release, kQuietPeriod)) scheduler_.ReleaseMemoryIfQuiet();
+    if (options_.follow == LoaderOptions::Follow::kNever) continue;
+
+    marked |= tree_.MarkReplacedRoots();
+    if (Elapsed(last_poll,
+                std::max<Seconds>(options_.poll_interval, tree_.CountUnwatched() * kPollPausePerEntry))) {
+      marked |= tree_.MarkUnwatched();
+    }
+    const auto audit_pause = std::max<Seconds>(
+        {options_.poll_interval, kShortestAuditPause, tree_.CountAll() * kAuditPausePerEntry});
+    if (Elapsed(last_audit, audit_pause)) marked |= tree_.Mark({Change::Kind::kUnknown, {}, {}});
+
+    if (marked) Walk();
+    std::this_thread::sleep_for(kBatchPause);
+  }
+}
+
+}  // namespace tensorglass

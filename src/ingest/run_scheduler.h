@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "ingest/file_follower.h"
+#include "ingest/folder_tree.h"
+#include "ingest/range_scanner.h"
+#include "store/store.h"
+
+namespace tensorglass {
+
+// Refreshes runs on a pool of threads and publishes them. A run has at most one job at a time, and is
+// published only with all of its files read. One thread gives the orders.
+class RunScheduler {
+ public:
+  RunScheduler(Store& store, size_t threads);
+
+  // A walk of the folders offers every run that it finds; those that it did not offer are removed.
+  void Offer(const RunFolder& folder);
+  void FinishWalk();
+
+  // Returns whether every run of the first walk had been read within `timeout`. For any thread.
+  bool WaitForFirstPass(std::chrono::milliseconds timeout);
+
+  // Frees the scanners' buffers if no run has changed since the last call.
+  void ReleaseMemoryIfQuiet();
+
+ private:
+  struct TrackedRun {
+    std::string name;
+    uint64_t last_walk = 0;  // For the ordering thread alone.
+
+    // Guarded by mutex_.
+    std::string path;
+    std::vector<std::string> file_names;
+    bool is_due = false;
+    bool is_busy = false;
+
+    // For the run's job alone.
+    bool counts_in_progress = false;
+    std::map<std::string, FileFollower> followers;  // By path.
+    Run::Files published;
+  };
+
+  void Schedule(TrackedRun& run);
+  void RunJob(TrackedRun& run);
+  bool Refresh(TrackedRun& run, const std::string& path, const std::vector<std::string>& file_names);
+  void CountFirstPassDone();
+
+  Store& store_;
+  uint64_t walk_ = 1;
+  std::unordered_map<std::string, TrackedRun> runs_;  // For the ordering thread; jobs hold references.
+
+  std::mutex mutex_;
+  std::condition_variable first_pass_done_;
+  size_t busy_runs_ = 0;
+  size_t first_pass_left_ = 1;  // Its runs, and the walk itself.
+  bool changed_lately_ = false;
+
+  // The scanner only keeps a reference to the pool, whose threads must end before anything else does.
+  RangeScanner scanner_;
+  ThreadPool pool_;
+};
+
+}  // namespace tensorglass
