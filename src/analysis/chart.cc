@@ -1,0 +1,70 @@
+#include "analysis/chart.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/lines.h"
+
+namespace tensorglass {
+namespace {
+
+struct PlacedLine {
+  RunId run;
+  Axis axis;
+  Line line;
+};
+
+Axis AxisOf(const Run& run, ChartQuery::XAxis kind) {
+  if (kind == ChartQuery::XAxis::kStep) return Axis::Step();
+  return Axis::SecondsSince(kind == ChartQuery::XAxis::kRelative ? run.start_time().value_or(0) : 0);
+}
+
+Interval ChooseWindow(const ChartQuery& query, std::optional<Interval> extent) {
+  const Interval data = extent.value_or(Interval{1, 1});
+  double low = query.from.value_or(data.low);
+  if (query.log_x && low <= 0) low = data.low;
+  return {low, std::max(low, query.to.value_or(data.high))};
+}
+
+// One mark a bucket is all that a chart can show.
+std::vector<Point> RestartsInView(const PlacedLine& placed, const Buckets& buckets) {
+  std::vector<Point> restarts;
+  size_t last_bucket = Buckets::kLeft;
+  for (const Point& restart : placed.line.restarts) {
+    const double x = placed.axis.XOf(restart);
+    if (!buckets.window().Contains(x)) continue;
+    const size_t bucket = buckets.Find(x, last_bucket);
+    if (std::exchange(last_bucket, bucket) != bucket) restarts.push_back(restart);
+  }
+  return restarts;
+}
+
+}  // namespace
+
+Chart MakeChart(const std::vector<SharedRun>& runs, TagId tag, const ChartQuery& query) {
+  Chart chart;
+  std::vector<Series> all_series;  // Owns blocks that the lines borrow.
+  all_series.reserve(runs.size());
+  std::vector<PlacedLine> lines;
+  for (const SharedRun& run : runs) {
+    const Series& series = all_series.emplace_back(run, tag);
+    if (!query.with_superseded) chart.hidden_superseded += series.CountSuperseded();
+    const Axis axis = AxisOf(*run, query.axis);
+    for (Line& line : LinesOf(series)) {
+      if (line.superseded && !query.with_superseded) continue;
+      chart.extent = Hull(chart.extent, axis.Extent(line.blocks, query.log_x));
+      lines.push_back({run->id(), axis, std::move(line)});
+    }
+  }
+
+  const Buckets buckets(ChooseWindow(query, chart.extent), query.buckets, query.log_x);
+  for (const PlacedLine& placed : lines) {
+    const Line& line = placed.line;
+    chart.lines.push_back({placed.run, line.writer, line.superseded, CountPoints(line.blocks),
+                           ReduceLine(line.blocks, placed.axis, buckets, query.smoothing),
+                           RestartsInView(placed, buckets)});
+  }
+  return chart;
+}
+
+}  // namespace tensorglass
