@@ -1,0 +1,43 @@
+// What each command is given. Each returns the program's exit status.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/export.h"
+#include "server/server.h"
+
+namespace tensorglass::cli {
+
+inline constexpr int kFailure = 1;
+inline constexpr int kUsageError = 2;
+
+struct ServeArguments {
+  std::vector<std::string> paths;
+  ServerOptions server;
+};
+
+struct DemoArguments {
+  std::optional<std::string> folder;  // By default a temporary one.
+  ServerOptions server;
+};
+
+struct ExportArguments {
+  std::vector<std::string> paths;
+  ExportFormat format = ExportFormat::kCsv;
+  std::string run_pattern;
+  std::string tag_pattern;
+};
+
+struct DoctorArguments {
+  std::vector<std::string> paths;
+  bool as_json = false;
+};
+
+int Execute(const ServeArguments& arguments);
+int Execute(const DemoArguments& arguments);
+int Execute(const ExportArguments& arguments);
+int Execute(const DoctorArguments& arguments);
+
+}  // namespace tensorglass::cli

@@ -1,0 +1,118 @@
+#include "cli/demo/training.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "storage/local_files.h"
+
+namespace tensorglass::demo {
+namespace {
+
+constexpr size_t kBatchSize = 32;
+constexpr int64_t kStepsPerEvaluation = 100;
+constexpr float kStepsToHalveRate = 1500;
+constexpr double kSecondsPerPastStep = 0.4;
+constexpr int64_t kPastSteps = 6000;
+
+const std::vector<Example>& TrainingSet() {
+  static const std::vector<Example> examples = MakeSpirals(600, 1);
+  return examples;
+}
+
+const std::vector<Example>& EvaluationSet() {
+  static const std::vector<Example> examples = MakeSpirals(300, 2);
+  return examples;
+}
+
+float LearningRate(const Recipe& recipe, int64_t step) {
+  const float warmth = std::min(1.0F, static_cast<float>(step + 1) / static_cast<float>(recipe.warmup_steps));
+  return recipe.learning_rate * warmth / (1 + static_cast<float>(step) / kStepsToHalveRate);
+}
+
+Result<void> TrainUntil(Training& training, int64_t end_step, double& clock) {
+  while (training.state().step < end_step) training.Step(clock += kSecondsPerPastStep);
+  return training.Flush();
+}
+
+Result<void> WriteRun(const std::string& folder, const Recipe& recipe, int64_t steps, double clock) {
+  Result<Training> training = Training::Start(folder, recipe, clock);
+  if (!training) return Failure(training.error());
+  return TrainUntil(*training, steps, clock);
+}
+
+// Dies some way past its checkpoint, and is resumed from there with a lower learning rate.
+Result<void> WriteRestartedRun(const std::string& folder, double clock) {
+  constexpr double kSecondsDown = 240;
+  Result<Training> first = Training::Start(folder, {.learning_rate = 0.25F}, clock);
+  if (!first) return Failure(first.error());
+  if (Result<void> trained = TrainUntil(*first, 2000, clock); !trained) return trained;
+  const Training::Checkpoint checkpoint = first->state();
+  if (Result<void> trained = TrainUntil(*first, 3000, clock); !trained) return trained;
+
+  Result<Training> second =
+      Training::Resume(folder, {.learning_rate = 0.02F}, checkpoint, clock += kSecondsDown);
+  if (!second) return Failure(second.error());
+  return TrainUntil(*second, kPastSteps, clock);
+}
+
+}  // namespace
+
+Training::Training(const Recipe& recipe, Checkpoint state)
+    : recipe_(recipe), state_(std::move(state)), random_(static_cast<uint32_t>(state_.step + recipe.width)) {}
+
+Result<Training> Training::Start(const std::string& folder, const Recipe& recipe, double wall_time) {
+  return Resume(folder, recipe, {SpiralNet(recipe.width, 3)}, wall_time);
+}
+
+Result<Training> Training::Resume(const std::string& folder, const Recipe& recipe, Checkpoint from,
+                                  double wall_time) {
+  Training training(recipe, std::move(from));
+  for (auto [name, log] :
+       {std::pair("train", &training.train_log_), std::pair("eval", &training.eval_log_)}) {
+    Result<std::unique_ptr<EventWriter>> writer = EventWriter::Create(JoinPath(folder, name), wall_time);
+    if (!writer) return Failure(writer.error());
+    *log = std::move(*writer);
+    if (training.state_.step > 0) (*log)->MarkRestart(training.state_.step, wall_time);
+  }
+  return training;
+}
+
+void Training::Step(double wall_time) {
+  const int64_t step = state_.step++;
+  std::uniform_int_distribution<size_t> any_example(0, TrainingSet().size() - 1);
+  std::array<Example, kBatchSize> batch{};
+  for (Example& example : batch) {
+    example = TrainingSet()[any_example(random_)];
+    if (step == recipe_.mislabelled_batch_at) example.arm = (example.arm + 1) % SpiralNet::kArms;
+  }
+  const float rate = LearningRate(recipe_, step);
+  const Score score = state_.net.Train(batch, rate);
+  train_log_->AddScalar("loss", score.loss, step, wall_time);
+  train_log_->AddScalar("accuracy", score.accuracy, step, wall_time);
+  train_log_->AddScalar("learning_rate", rate, step, wall_time);
+  train_log_->AddScalar("norms/gradients", state_.net.GradientNorm(), step, wall_time);
+  train_log_->AddScalar("norms/weights", state_.net.WeightNorm(), step, wall_time);
+
+  if (step % kStepsPerEvaluation != 0) return;
+  const Score held_out = state_.net.Evaluate(EvaluationSet());
+  eval_log_->AddScalar("loss", held_out.loss, step, wall_time);
+  eval_log_->AddScalar("accuracy", held_out.accuracy, step, wall_time);
+}
+
+Result<void> Training::Flush() {
+  return train_log_->Flush().and_then([this] { return eval_log_->Flush(); });
+}
+
+Result<void> WriteFinishedRuns(const std::string& root, double now) {
+  const double start = now - 3600;
+  const auto folder = [&](std::string_view name) { return JoinPath(root, name); };
+  return WriteRun(folder("baseline"), {.mislabelled_batch_at = 4200}, kPastSteps, start)
+      .and_then([&] { return WriteRun(folder("narrow"), {.width = 8}, kPastSteps, start + 120); })
+      .and_then([&] { return WriteRestartedRun(folder("restarted"), start + 240); })
+      .and_then([&] {
+        return WriteRun(folder("diverged"), {.learning_rate = 6, .warmup_steps = 4000}, 1500, start + 360);
+      });
+}
+
+}  // namespace tensorglass::demo

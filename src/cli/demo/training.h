@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+
+#include "base/result.h"
+#include "cli/demo/spiral_net.h"
+#include "writer/event_writer.h"
+
+namespace tensorglass::demo {
+
+struct Recipe {
+  size_t width = 48;
+  float learning_rate = 0.05F;
+  int64_t warmup_steps = 100;
+  std::optional<int64_t> mislabelled_batch_at;
+};
+
+// A training job that logs to FOLDER/train and FOLDER/eval.
+class Training {
+ public:
+  struct Checkpoint {
+    SpiralNet net;
+    int64_t step = 0;
+  };
+
+  static Result<Training> Start(const std::string& folder, const Recipe& recipe, double wall_time);
+  // Opens new files, and marks the restart in them.
+  static Result<Training> Resume(const std::string& folder, const Recipe& recipe, Checkpoint from,
+                                 double wall_time);
+
+  void Step(double wall_time);
+  Result<void> Flush();
+
+  const Checkpoint& state() const { return state_; }
+
+ private:
+  Training(const Recipe& recipe, Checkpoint state);
+
+  Recipe recipe_;
+  Checkpoint state_;
+  std::mt19937 random_;
+  std::unique_ptr<EventWriter> train_log_;
+  std::unique_ptr<EventWriter> eval_log_;
+};
+
+// Trains a few models for the logs to show, dated over the past hour: a healthy one with one bad batch, a
+// narrow one, one that was restarted, and one that diverges.
+Result<void> WriteFinishedRuns(const std::string& root, double now);
+
+}  // namespace tensorglass::demo

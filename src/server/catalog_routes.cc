@@ -1,0 +1,117 @@
+#include "server/catalog_routes.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/diagnose.h"
+#include "base/text.h"
+
+namespace tensorglass::catalog_routes {
+namespace {
+
+using nlohmann::json;
+
+// A sweep's thousands of runs mostly log the same tags, so each set of tags is listed once.
+class TagSets {
+ public:
+  size_t Add(const Run& run) {
+    const auto [entry, is_new] = index_of_set_.try_emplace(run.scalar_tags(), examples_.size());
+    if (is_new) examples_.push_back(&run);
+    return entry->second;
+  }
+
+  void Describe(const TagTable& table, json& catalog) const {
+    std::unordered_map<TagId, size_t> position_of_tag;
+    std::vector<std::pair<std::string_view, TagId>> tags;
+    json descriptions = json::object();
+    for (const Run* run : examples_) {
+      for (const TagId tag : run->scalar_tags()) {
+        if (!position_of_tag.try_emplace(tag).second) continue;
+        tags.emplace_back(table.Name(tag), tag);
+        const TagLabels* labels = run->LabelsOf(tag);
+        if (labels != nullptr && !labels->description.empty())
+          descriptions[std::string(tags.back().first)] = labels->description;
+      }
+    }
+    std::ranges::sort(tags, NaturalLess, [](const auto& entry) { return entry.first; });
+
+    json names = json::array();
+    for (const auto& [name, tag] : tags) {
+      position_of_tag[tag] = names.size();
+      names.push_back(name);
+    }
+    json sets = json::array();
+    for (const Run* run : examples_) {
+      std::vector<size_t> positions;
+      for (const TagId tag : run->scalar_tags()) positions.push_back(position_of_tag[tag]);
+      std::ranges::sort(positions);
+      sets.push_back(positions);
+    }
+    catalog["tags"] = std::move(names);
+    catalog["descriptions"] = std::move(descriptions);
+    catalog["tag_sets"] = std::move(sets);
+  }
+
+ private:
+  std::map<std::vector<TagId>, size_t> index_of_set_;
+  std::vector<const Run*> examples_;  // One for each set.
+};
+
+std::string DescribeChanges(const Site& site, const StoreChanges& changes) {
+  const LoadProgress& progress = changes.progress;
+  return json{{"instance", site.instance},
+              {"catalog_revision", changes.revisions.catalog},
+              {"findings_revision", changes.revisions.findings},
+              {"changed_runs", changes.runs},
+              {"loading",
+               {{"done", progress.done},
+                {"runs_done", progress.runs_done},
+                {"runs_total", progress.runs_total},
+                {"bytes_done", progress.bytes_done},
+                {"bytes_total", std::max(progress.bytes_total, progress.bytes_done)}}}}
+      .dump();
+}
+
+}  // namespace
+
+Response Catalog(const Site& site, const Request& /*request*/) {
+  // Read before the runs, so that a change in between makes the page ask again.
+  json catalog = {{"instance", site.instance},
+                  {"catalog_revision", site.store.revisions().catalog},
+                  {"title", EscapeInvalidUtf8(site.title)},
+                  {"roots", json::array()},
+                  {"runs", json::array()}};
+  for (const LogRoot& root : site.roots) catalog["roots"].push_back(EscapeInvalidUtf8(root.path));
+
+  const std::vector<SharedRun> runs = site.store.Runs();
+  TagSets tag_sets;
+  for (const SharedRun& run : runs) {
+    catalog["runs"].push_back({{"id", run->id()},
+                               {"name", run->name()},
+                               {"start_time", run->start_time() ? json(*run->start_time()) : json()},
+                               {"tag_set", tag_sets.Add(*run)}});
+  }
+  tag_sets.Describe(site.store.tags(), catalog);
+  return {kJsonType, catalog.dump()};
+}
+
+Response Findings(const Site& site, const Request& /*request*/) {
+  return {kJsonType, FindingsToJson(Diagnose(site.store, site.roots))};
+}
+
+Response Events(const Site& site, const Request& /*request*/) {
+  Response response{"text/event-stream"};
+  response.headers.emplace_back("X-Accel-Buffering", "no");  // Or nginx would hold the events back.
+  response.next_event = [&site, sent = std::optional<uint64_t>()]() mutable -> std::optional<std::string> {
+    const StoreChanges changes = site.store.ChangesSince(sent.value_or(UINT64_MAX));
+    if (std::exchange(sent, changes.revisions.any) == changes.revisions.any) return std::nullopt;
+    return DescribeChanges(site, changes);
+  };
+  return response;
+}
+
+}  // namespace tensorglass::catalog_routes

@@ -1,0 +1,13 @@
+// The routes that tell the page what there is and when it changes. See docs/api.md.
+#pragma once
+
+#include "server/http.h"
+#include "server/site.h"
+
+namespace tensorglass::catalog_routes {
+
+Response Catalog(const Site& site, const Request& request);
+Response Findings(const Site& site, const Request& request);
+Response Events(const Site& site, const Request& request);
+
+}  // namespace tensorglass::catalog_routes

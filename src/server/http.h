@@ -1,0 +1,65 @@
+// Requests and replies as plain values, so that only the transport depends on Boost.Beast.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tensorglass {
+
+struct Request {
+  std::string method;
+  std::string path;
+  std::multimap<std::string, std::string, std::less<>> query;  // Decoded.
+  std::string host;
+  bool accepts_gzip = false;
+  std::string body;
+
+  // Fills `path` and `query` from a request line's target.
+  void SetTarget(std::string_view target);
+
+  std::optional<std::string> Parameter(std::string_view name) const;
+  std::string RequiredParameter(std::string_view name) const;
+};
+
+inline constexpr std::string_view kJsonType = "application/json";
+inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
+inline constexpr std::string_view kCsvType = "text/csv; charset=utf-8";
+
+struct Response {
+  std::string_view content_type = kJsonType;
+  std::string body;
+  int status = 200;
+  std::vector<std::pair<std::string, std::string>> headers;
+
+  // For a body too large to hold: appends some more of it, and returns false after the last of it.
+  std::function<bool(std::string&)> append_more;
+
+  // For server-sent events: called at first and after each change. It must be quick. Empty if there is no
+  // news.
+  std::function<std::optional<std::string>()> next_event;
+};
+
+// Ends a request with a plain-text reply.
+class HttpError : public std::runtime_error {
+ public:
+  HttpError(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
+
+  static HttpError InvalidArgument(const std::string& cause) { return {400, "Invalid argument: " + cause}; }
+  static HttpError NotFound(const std::string& what) { return {404, "Not found: " + what}; }
+
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+// Compresses a text body, if it is whole and long enough to gain.
+void CompressIfWorthwhile(Response& response);
+
+}  // namespace tensorglass

@@ -1,0 +1,52 @@
+#include "server/server.h"
+
+#include <random>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/machine.h"
+#include "server/router.h"
+
+namespace tensorglass {
+namespace {
+
+HostPolicy MakeHostPolicy(const ServerOptions& options, bool is_loopback) {
+  std::vector<std::string> names = options.allowed_hosts;
+  if (!options.listen.host.empty()) names.push_back(options.listen.host);
+  if (!is_loopback) {
+    const std::string machine = HostName();
+    names.push_back(machine);
+    names.push_back(machine.substr(0, machine.find('.')));
+  }
+  return {std::move(names), !is_loopback};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Server>> Server::Start(std::vector<LogRoot> roots, const ServerOptions& options) {
+  Result<std::unique_ptr<HttpServer>> http = HttpServer::Listen(options.listen);
+  if (!http) return Failure(http.error());
+  return std::unique_ptr<Server>(new Server(std::move(roots), options, std::move(*http)));
+}
+
+Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http)
+    : site_{store_, std::move(roots), options.title, fmt::format("{:08x}", std::random_device()()),
+            options.most_scalars},
+      hosts_(MakeHostPolicy(options, http->is_loopback())),
+      loader_(store_, site_.roots, options.loader),
+      http_(std::move(http)) {
+  store_.SetListener([server = http_.get()] { server->NotifyChange(); });
+  http_->Start([this](const Request& request) { return Route(site_, hosts_, request); });
+}
+
+Server::~Server() { store_.SetListener(nullptr); }
+
+std::string Server::Url() const {
+  std::string host = http_->address();
+  if (host == "::" || host == "0.0.0.0") host = HostName();
+  if (host.find(':') != std::string::npos) host = "[" + host + "]";
+  return fmt::format("http://{}:{}/", host, port());
+}
+
+}  // namespace tensorglass

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "ingest/loader.h"
+#include "server/host_policy.h"
+#include "server/http_server.h"
+#include "server/site.h"
+
+namespace tensorglass {
+
+struct ServerOptions {
+  ListenOptions listen;
+  LoaderOptions loader;
+  std::vector<std::string> allowed_hosts;
+  std::string title;
+  uint64_t most_scalars = 0;
+};
+
+// Loads, follows and serves log folders until destroyed.
+class Server {
+ public:
+  // Returns once it is listening; loading goes on in the background.
+  static Result<std::unique_ptr<Server>> Start(std::vector<LogRoot> roots, const ServerOptions& options);
+  ~Server();
+
+  std::string Url() const;
+  uint16_t port() const { return http_->port(); }
+  bool is_loopback() const { return http_->is_loopback(); }
+  const Site& site() const { return site_; }
+
+ private:
+  Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http);
+
+  Store store_;
+  const Site site_;
+  const HostPolicy hosts_;
+  Loader loader_;
+  std::unique_ptr<HttpServer> http_;
+};
+
+}  // namespace tensorglass

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ingest/log_roots.h"
+#include "store/store.h"
+
+namespace tensorglass {
+
+// What the routes serve. It does not change while the server runs, though the store's contents do.
+struct Site {
+  const Store& store;
+  std::vector<LogRoot> roots;
+  std::string title;
+  std::string instance;       // Tells this server's ids and revisions from those of an earlier one.
+  uint64_t most_scalars = 0;  // In a reply of TensorBoard's route; 0 for all.
+};
+
+}  // namespace tensorglass
