@@ -1,0 +1,48 @@
+"""The demo, whose logs come from the program's own event writer."""
+
+from collections import defaultdict
+
+from tensorboard import data_compat
+from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+from tensorboard.util import tensor_util
+
+from program import doctor, export, problems, wait_for
+
+
+def read_with_tensorboard(logs):
+    """Its Python loader checks both checksums, and stops at the first bad record."""
+    series = defaultdict(list)
+    for path in sorted(logs.rglob("*tfevents*")):
+        events = list(LegacyEventFileLoader(str(path)).Load())
+        assert events[0].file_version == "brain.Event:2"
+        for event in map(data_compat.migrate_event, events):
+            for value in event.summary.value:
+                number = float(tensor_util.make_ndarray(value.tensor))
+                run = str(path.parent.relative_to(logs))
+                series[run, value.tag].append((event.wall_time, event.step, repr(number)))
+    return series
+
+
+def test_tensorboard_reads_every_point_of_the_demo(logs, serve):
+    assert serve("demo", "--logdir", logs).stop() == 0
+
+    exported = defaultdict(list)
+    for row in export(logs):
+        point = (row["wall_time"], row["step"], repr(float(row["value"])))
+        exported[row["run"], row["tag"]].append(point)
+    assert len(exported) > 1
+    assert read_with_tensorboard(logs) == exported
+    assert problems(doctor(logs)) == []
+
+
+def test_the_demo_keeps_training_while_it_serves(serve):
+    server = serve("demo")
+    with server.event_stream() as stream:
+        [live, *_] = next(event["changed_runs"] for event in stream if event["changed_runs"])
+    name = next(run["name"] for run in server.json("/api/catalog")["runs"] if run["id"] == live)
+
+    def point_count():
+        return sum(len(server.points(name, tag)) for tag in server.tags()[name])
+
+    before = point_count()
+    wait_for(lambda: point_count() > before, True)

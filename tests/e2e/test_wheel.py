@@ -1,0 +1,45 @@
+"""A wheel built from this checkout works outside it."""
+
+import os
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from events import points, scalars, write_run
+from program import ROOT, run
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The bin folder of a new virtual environment that holds the wheel and nothing else."""
+    folder = tmp_path_factory.mktemp("wheel")
+    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+    # The build folder is kept, and the tools are at hand, so only what changed is compiled.
+    reuse = ["--no-build-isolation", f"--config-settings=build-dir={ROOT / 'build/wheel'}"]
+    subprocess.run([*pip, "wheel", "--no-index", *reuse, "-w", folder, ROOT], check=True)
+
+    [wheel] = folder.glob("tensorglass-*-py3-none-*.whl")
+    venv.create(folder / "venv")
+    python = folder / "venv/bin/python"
+    subprocess.run([*pip, "--python", python, "install", "--no-index", wheel], check=True)
+    return python.parent
+
+
+def test_the_installed_program_serves_logs_and_its_page(installed, logs, serve):
+    write_run(logs / "run", scalars(range(5)))
+    server = serve(logs, binary=installed / "tensorglass", cwd=logs)
+    assert server.points() == points(range(5))
+    assert b"<script" in server.request("/").body
+
+
+def test_the_module_runs_the_program_and_knows_its_version(installed, logs):
+    def python(*arguments):
+        return run(*arguments, binary=installed / "python", cwd=logs, env={"PATH": os.defpath})
+
+    expected = run("--version").stdout
+    assert python("-m", "tensorglass", "--version").stdout == expected
+    assert python("-m", "tensorglass", "export").returncode == 2
+    code = "import tensorglass; print('tensorglass', tensorglass.__version__)"
+    assert python("-c", code).stdout == expected
