@@ -37,7 +37,8 @@ export const Card = memo(({ catalog, tag, isVisible, isFullScreen = false }: Pro
   const runs = useMemo(() => runsWithTag(catalog, shownRuns, tag), [catalog, shownRuns, tag]);
   const root = useRef<HTMLElement>(null);
   const chartArea = useRef<HTMLDivElement>(null);
-  const { scene, hiddenSuperseded, error, retry } = useCardScene(tag, runs, useSize(chartArea), isVisible);
+  const size = useSize(chartArea);
+  const { scene, hiddenSuperseded, error, retry } = useCardScene(tag, runs, size, isVisible);
   // The header already tells of a lost connection, and the curves at hand are still worth reading.
   const showsError = useServer((server) => error !== null && !(server.connectionLost && scene));
 
@@ -75,12 +76,15 @@ export const Card = memo(({ catalog, tag, isVisible, isFullScreen = false }: Pro
         {!showsError && !scene && isVisible && <p className="chart-message waiting">Loading…</p>}
         {!showsError && emptyReason && <p className="chart-message">{emptyReason}</p>}
       </div>
-      {isFullScreen ? (
-        scene && <LineTable scene={scene} />
-      ) : (
-        <div className="legend">
-          {scene && <Legend tag={tag} scene={scene} onShowAll={() => toggleFullScreen(tag)} />}
-        </div>
+      {isFullScreen && scene && <LineTable scene={scene} />}
+      {!isFullScreen && size && (
+        <Legend
+          tag={tag}
+          runs={runs}
+          widthPx={size.width}
+          scene={scene}
+          onShowAll={() => toggleFullScreen(tag)}
+        />
       )}
     </section>
   );

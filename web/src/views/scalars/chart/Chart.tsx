@@ -7,7 +7,7 @@ import { moveCursor, useCursorX } from "./cursor";
 import { handleChartKey } from "./keyboard";
 import { panBy, zoomBy } from "./navigation";
 import { paintChart } from "./paintChart";
-import { CROWD } from "./paintLines";
+import { isCrowd } from "./paintCrowd";
 import { paintOverlay } from "./paintOverlay";
 import { cancelPaint, requestPaint } from "./paintQueue";
 import { readingNear } from "./probe";
@@ -31,12 +31,12 @@ export function Chart({ tag, scene, isFullScreen, onPainted }: Props) {
   const overlayCanvas = useRef<HTMLCanvasElement>(null);
 
   useLayoutEffect(() => {
-    requestPaint(chartCanvas, () => {
-      const context = chartCanvas.current && freshContext(chartCanvas.current, scene.size);
-      if (!context) return;
-      paintChart(context, scene, ink);
-      onPainted(scene);
-    });
+    const canvas = chartCanvas.current;
+    if (canvas)
+      requestPaint(
+        chartCanvas,
+        paintChart(canvas, scene, ink, () => onPainted(scene)),
+      );
   }, [scene, ink, onPainted]);
   useLayoutEffect(() => () => cancelPaint(chartCanvas), []);
 
@@ -52,7 +52,7 @@ export function Chart({ tag, scene, isFullScreen, onPainted }: Props) {
   const cursorX = useCursorX(tag);
   const listedRun = useHighlightedRun();
   // In a crowd, the line under the pointer could not be followed unless it is lifted out.
-  const highlightedRun = focus && scene.lines.length > CROWD ? focus.placed.line.runName : listedRun;
+  const highlightedRun = focus && isCrowd(scene.lines) ? focus.placed.line.runName : listedRun;
   const hasOverlay = highlightedRun !== null || cursorX !== null || selection !== null;
   useLayoutEffect(() => {
     const context = hasOverlay && overlayCanvas.current && freshContext(overlayCanvas.current, scene.size);

@@ -18,12 +18,16 @@ export const INKS: Record<Theme, Ink> = {
 export type Context = CanvasRenderingContext2D;
 
 /** Clears a canvas, and gives it back at the screen's resolution with its units in CSS pixels. */
-export function freshContext(canvas: HTMLCanvasElement, { width, height, pixelRatio }: Size): Context | null {
+export function freshContext(
+  canvas: HTMLCanvasElement,
+  { width, height, pixelRatio }: Size,
+  options?: CanvasRenderingContext2DSettings,
+): Context | null {
   const deviceWidth = Math.round(width * pixelRatio);
   const deviceHeight = Math.round(height * pixelRatio);
   if (canvas.width !== deviceWidth) canvas.width = deviceWidth;
   if (canvas.height !== deviceHeight) canvas.height = deviceHeight;
-  const context = canvas.getContext("2d");
+  const context = canvas.getContext("2d", options);
   context?.reset();
   context?.scale(pixelRatio, pixelRatio);
   return context;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { lineOf, noise, sceneOf } from "../../../testing/samples";
-import { findEdgeMarks, findSpikes } from "./marks";
+import { findEdgeMarks } from "./marks";
+import { findSpikes } from "./spikes";
 
 test("every value off the scale is marked by its kind", () => {
   const scene = sceneOf([lineOf([...noise(40), 1e300, -50, Number.NaN, Infinity, -Infinity])]);

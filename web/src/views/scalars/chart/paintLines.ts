@@ -1,131 +1,144 @@
-import type { RunStyle } from "../../../state/runStyles";
 import { addDot, type Context, type Ink } from "./canvas";
-import { findSpikes } from "./marks";
 import { joinsPrevious, traceLine, traceSegment } from "./path";
 import { isInWindow, type PlacedLine, type Scene } from "./scene";
 
-/** Above this many lines, they are drawn as hairlines, and without their raw companions. */
-export const CROWD = 50;
-
 const LINE_WIDTH_PX = 1.5;
 const RAW_ALPHA = 0.28;
+const JAGGED_ALPHA = 0.55;
 const SUPERSEDED_ALPHA = 0.55;
 const SUPERSEDED_DASH = [1.5, 3];
 /** Points get dots once they are this far apart, on average. */
 const DOT_SPACING_PX = 9;
 const MARKER_SPACING_PX = 46;
 
+/** From back to front: raw lines, superseded branches, train runs, then the eval runs that share their hues. */
 export function paintLines(context: Context, scene: Scene, lines: readonly PlacedLine[], ink: Ink): void {
-  const standing = lines.filter(({ line }) => !line.superseded);
-  const superseded = lines.filter(({ line }) => line.superseded);
-  const isCrowded = lines.length > CROWD;
-  // A stroke of one device pixel takes a much quicker path through the rasteriser than any wider one.
-  const hairline = 1 / scene.size.pixelRatio;
   context.lineJoin = "bevel";
 
-  if (scene.isSmoothed && !isCrowded) {
-    context.globalAlpha = RAW_ALPHA;
-    for (const placed of lines) strokeLine(context, scene, placed, placed.rawPx, hairline, []);
+  for (const placed of scene.isSmoothed ? lines : []) {
+    // A line with several rows to a pixel covers itself, and would not stay faint.
+    const overlap = placed.xPx.length / (plotWidth(scene) * scene.size.pixelRatio);
+    context.globalAlpha = RAW_ALPHA / Math.min(Math.max(overlap, 1), 3);
+    strokeLine(context, scene, placed, placed.rawPx, {});
   }
 
   context.globalAlpha = SUPERSEDED_ALPHA;
-  for (const placed of superseded) {
-    strokeLine(
-      context,
-      scene,
-      placed,
-      placed.smoothedPx,
-      isCrowded ? hairline : LINE_WIDTH_PX,
-      SUPERSEDED_DASH,
-    );
-    paintDots(context, scene, placed, isCrowded);
+  for (const placed of lines.filter(({ line }) => line.superseded)) {
+    strokeLine(context, scene, placed, placed.smoothedPx, { width: LINE_WIDTH_PX, dash: SUPERSEDED_DASH });
+    paintDots(context, scene, placed, isSparse(scene, placed));
   }
 
-  for (const placed of standing) {
-    context.globalAlpha = isCrowded ? 0.6 : 1;
-    const width = isCrowded || isJagged(scene, placed) ? hairline : LINE_WIDTH_PX;
-    strokeLine(context, scene, placed, placed.smoothedPx, width, placed.style.dash);
-    paintSpikes(context, scene, placed, isCrowded);
-    paintDots(context, scene, placed, isCrowded);
+  const standing = lines.filter(({ line }) => !line.superseded);
+  const evalLines = standing.filter(({ style }) => style.marker);
+  for (const placed of [...standing.filter(({ style }) => !style.marker), ...evalLines]) {
+    paintMainStroke(context, scene, placed, ink);
+    paintSpikeStems(context, scene, placed);
+    paintSpikeTips(context, scene, placed);
+    paintDots(context, scene, placed, isSparse(scene, placed));
   }
-
   context.globalAlpha = 1;
-  if (!isCrowded) for (const placed of standing) paintMarkers(context, scene, placed, ink);
+  for (const placed of evalLines) paintMarkers(context, scene, placed, ink);
 }
 
-/** A line that swings up and down in every column fills a band, which a wider stroke would only slow down. */
-function isJagged({ plot }: Scene, { smoothedPx }: PlacedLine): boolean {
-  const width = plot.right - plot.left;
-  if (smoothedPx.length < width) return false;
-  let travel = 0;
-  for (let row = 1; row < smoothedPx.length; row++) {
-    travel += Math.min(Math.abs(smoothedPx[row] - smoothedPx[row - 1]) || 0, 20);
-  }
-  return travel > 3 * width;
-}
-
-function strokeLine(
-  context: Context,
-  scene: Scene,
-  placed: PlacedLine,
-  yPx: Float64Array,
-  width: number,
-  dash: number[],
-): void {
-  context.strokeStyle = placed.style.colour;
-  context.lineWidth = width;
-  context.setLineDash(dash);
-  context.beginPath();
-  traceLine(context, placed, yPx, scene.plot);
-  context.stroke();
-  context.setLineDash([]);
+function plotWidth({ plot }: Scene): number {
+  return plot.right - plot.left;
 }
 
 function isInPlot(scene: Scene, x: number, y: number): boolean {
   return isInWindow(scene, x) && y >= scene.plot.top && y <= scene.plot.bottom;
 }
 
-/** Smoothing flattens a spike and leaves it a faint thread, so it is drawn again at full strength. */
-function paintSpikes(context: Context, scene: Scene, placed: PlacedLine, isCrowded: boolean): void {
-  const { xPx, rawPx, smoothedPx, style } = placed;
-  const spikes = findSpikes(rawPx);
-  if (spikes.length === 0) return;
+interface Stroke {
+  /** By default one device pixel, which takes a much quicker path through the rasteriser than any wider. */
+  width?: number;
+  dash?: number[];
+  colour?: string;
+}
 
-  if (!isCrowded) {
-    context.strokeStyle = style.colour;
-    context.lineWidth = 1;
-    context.beginPath();
-    for (const row of spikes)
-      traceSegment(context, xPx[row], smoothedPx[row], xPx[row], rawPx[row], scene.plot);
-    context.stroke();
+export function strokeLine(
+  context: Context,
+  scene: Scene,
+  placed: PlacedLine,
+  yPx: Float64Array,
+  stroke: Stroke,
+): void {
+  context.strokeStyle = stroke.colour ?? placed.style.colour;
+  context.lineWidth = stroke.width ?? 1 / scene.size.pixelRatio;
+  if (stroke.dash?.length) context.setLineDash(stroke.dash);
+  context.beginPath();
+  traceLine(context, placed, yPx, scene.plot);
+  context.stroke();
+  if (stroke.dash?.length) context.setLineDash([]);
+}
+
+function paintMainStroke(context: Context, scene: Scene, placed: PlacedLine, ink: Ink): void {
+  const { smoothedPx, style } = placed;
+  if (isJagged(scene, placed)) {
+    context.globalAlpha = JAGGED_ALPHA;
+    strokeLine(context, scene, placed, smoothedPx, { dash: style.dash });
+  } else {
+    // A halo, or an eval line would vanish where it runs through its train run's noise.
+    context.globalAlpha = 0.75;
+    if (style.marker) strokeLine(context, scene, placed, smoothedPx, { width: 3.5, colour: ink.surface });
+    context.globalAlpha = 1;
+    strokeLine(context, scene, placed, smoothedPx, { width: LINE_WIDTH_PX, dash: style.dash });
   }
-  context.fillStyle = style.colour;
+  context.globalAlpha = 1;
+}
+
+/** A line that swings up and down in every column fills a band, which should let those behind it show. */
+function isJagged(scene: Scene, { smoothedPx }: PlacedLine): boolean {
+  if (smoothedPx.length < plotWidth(scene)) return false;
+  let travel = 0;
+  for (let row = 1; row < smoothedPx.length; row++) {
+    // Capped, so that a few spikes do not count as noise.
+    travel += Math.min(Math.abs(smoothedPx[row] - smoothedPx[row - 1]) || 0, 20);
+  }
+  return travel > 5 * plotWidth(scene);
+}
+
+/** Smoothing flattens a spike and leaves it a faint thread, so it is drawn again at full strength. */
+function paintSpikeStems(context: Context, scene: Scene, placed: PlacedLine): void {
+  const { xPx, rawPx, smoothedPx, spikes, style } = placed;
+  context.strokeStyle = style.colour;
+  context.lineWidth = 1;
   context.beginPath();
   for (const row of spikes)
-    if (isInPlot(scene, xPx[row], rawPx[row])) addDot(context, xPx[row], rawPx[row], 2.3);
-  context.fill();
+    traceSegment(context, xPx[row], smoothedPx[row], xPx[row], rawPx[row], scene.plot);
+  context.stroke();
+}
+
+export function paintSpikeTips(context: Context, scene: Scene, placed: PlacedLine): void {
+  for (const row of placed.spikes) paintDot(context, scene, placed, row, 2.3);
 }
 
 function isSparse(scene: Scene, { line, xPx }: PlacedLine): boolean {
   const rowsInView = xPx.reduce((count, x) => count + Number(isInWindow(scene, x)), 0);
-  const room = (scene.plot.right - scene.plot.left) / DOT_SPACING_PX;
+  const room = plotWidth(scene) / DOT_SPACING_PX;
   return rowsInView <= room && (line.exact || line.points <= room);
 }
 
-/** Dots every logged value of a sparse line, and in any line those that no segment reaches. */
-function paintDots(context: Context, scene: Scene, placed: PlacedLine, isCrowded: boolean): void {
-  const { xPx, rawPx, style } = placed;
-  const dotsAll = !isCrowded && isSparse(scene, placed);
-  context.fillStyle = style.colour;
-  context.beginPath();
+/** Dots every logged value, or else only those that the segments would not show. */
+export function paintDots(context: Context, scene: Scene, placed: PlacedLine, everyRow: boolean): void {
+  const { xPx, rawPx } = placed;
+  const isStacked = xPx.every((x) => x === xPx[0]);
   for (let row = 0; row < xPx.length; row++) {
     const isAlone = !joinsPrevious(placed, rawPx, row) && !joinsPrevious(placed, rawPx, row + 1);
-    // Points that all share one x make a segment of no width, which would not show how many there are.
-    const isStacked = xPx[0] === xPx[xPx.length - 1];
-    if ((dotsAll || isAlone || isStacked) && isInPlot(scene, xPx[row], rawPx[row])) {
-      addDot(context, xPx[row], rawPx[row], isAlone ? 3 : 2);
-    }
+    if (everyRow || isAlone || isStacked) paintDot(context, scene, placed, row, isAlone ? 3 : 2);
   }
+}
+
+function paintDot(
+  context: Context,
+  scene: Scene,
+  { xPx, rawPx, style }: PlacedLine,
+  row: number,
+  radius: number,
+): void {
+  if (!isInPlot(scene, xPx[row], rawPx[row])) return;
+  context.fillStyle = style.colour;
+  context.beginPath();
+  addDot(context, xPx[row], rawPx[row], radius);
   context.fill();
 }
 
@@ -135,23 +148,18 @@ function paintMarkers(
   { xPx, smoothedPx, style }: PlacedLine,
   ink: Ink,
 ): void {
-  if (!style.marker) return;
+  const shape = new Path2D(style.marker ?? "");
+  context.fillStyle = ink.surface;
+  context.strokeStyle = style.colour;
+  context.lineWidth = 1.4;
   let lastX = -Infinity;
   xPx.forEach((x, row) => {
     if (Math.abs(x - lastX) < MARKER_SPACING_PX || !isInPlot(scene, x, smoothedPx[row])) return;
     lastX = x;
-    paintMarker(context, style, x, smoothedPx[row], ink);
+    context.save();
+    context.translate(x, smoothedPx[row]);
+    context.fill(shape);
+    context.stroke(shape);
+    context.restore();
   });
-}
-
-function paintMarker(context: Context, style: RunStyle, x: number, y: number, ink: Ink): void {
-  const shape = new Path2D(style.marker ?? "");
-  context.save();
-  context.translate(x, y);
-  context.fillStyle = ink.surface;
-  context.strokeStyle = style.colour;
-  context.lineWidth = 1.4;
-  context.fill(shape);
-  context.stroke(shape);
-  context.restore();
 }

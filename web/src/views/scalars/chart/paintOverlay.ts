@@ -2,7 +2,8 @@
 
 import { addDot, type Context, fillBox, type Ink } from "./canvas";
 import { shownY } from "./marks";
-import { CROWD, paintLines } from "./paintLines";
+import { isCrowd } from "./paintCrowd";
+import { paintLines } from "./paintLines";
 import { paintEdgeMarks } from "./paintMarks";
 import { type Reading, readingsAt } from "./probe";
 import { type Box, isInWindow, type Scene } from "./scene";
@@ -48,7 +49,7 @@ function paintCursor(context: Context, scene: Scene, xPx: number, focus: Reading
     context.stroke();
   }
 
-  const readings = scene.lines.length > CROWD ? [] : readingsAt(scene, xPx);
+  const readings = isCrowd(scene.lines) ? [] : readingsAt(scene, xPx);
   for (const reading of readings) {
     if (reading.placed !== focus?.placed) paintDot(reading, reading.placed.smoothedPx[reading.row], 3.5);
   }

@@ -1,36 +1,51 @@
-/** What a frame may spend on charts. The rest wait for the next, so that input is never held up for long. */
-const FRAME_BUDGET_MS = 10;
+/** What a frame may spend on charts. The rest waits for the next, so that input is never held up for long. */
+const FRAME_BUDGET_MS = 12;
 
-/** In order of arrival. A chart that is asked again keeps its place, so a busy one cannot starve the others. */
-const waiting = new Map<object, () => void>();
+/** A painting yields wherever it may be put off to the next frame. */
+export type Painting = Iterator<void>;
+
+/** In order of arrival. A chart that asks again keeps its place, so a busy one cannot starve the others. */
+const waiting = new Map<object, Painting>();
+/** Once begun, a painting is finished even if a newer one waits, or a live chart might never appear. */
+let begun: { owner: object; painting: Painting } | undefined;
 let isScheduled = false;
 
 function paintSome(): void {
   isScheduled = false;
   const deadline = performance.now() + FRAME_BUDGET_MS;
   try {
-    for (const [owner, paint] of waiting) {
-      waiting.delete(owner);
-      paint();
-      if (performance.now() > deadline) break;
-    }
+    do {
+      const current = begun ?? takeNext();
+      begun = undefined;
+      if (!current) break;
+      if (!current.painting.next().done) begun = current;
+    } while (performance.now() < deadline);
   } finally {
     schedule();
   }
 }
 
+function takeNext(): typeof begun {
+  const [first] = waiting;
+  if (!first) return undefined;
+  const [owner, painting] = first;
+  waiting.delete(owner);
+  return { owner, painting };
+}
+
 function schedule(): void {
-  if (isScheduled || waiting.size === 0) return;
+  if (isScheduled || (!begun && waiting.size === 0)) return;
   isScheduled = true;
   requestAnimationFrame(paintSome);
 }
 
-/** Paints in a coming frame, in place of whatever the same owner asked for before. */
-export function requestPaint(owner: object, paint: () => void): void {
-  waiting.set(owner, paint);
+/** Paints in the coming frames, in place of whatever the same owner still had waiting. */
+export function requestPaint(owner: object, painting: Painting): void {
+  waiting.set(owner, painting);
   schedule();
 }
 
 export function cancelPaint(owner: object): void {
   waiting.delete(owner);
+  if (begun?.owner === owner) begun = undefined;
 }

@@ -3,6 +3,7 @@ import type { RunStyle, RunStyles } from "../../../state/runStyles";
 import type { Size } from "../../../ui/useSize";
 import { labelWidth, xTicksFor, yTicksFor } from "./axes";
 import { Scale, usableDomain } from "./scale";
+import { findSpikes } from "./spikes";
 import type { Tick } from "./ticks";
 import { valueRange } from "./valueRange";
 
@@ -25,6 +26,8 @@ export interface PlacedLine {
   xPx: Float64Array;
   rawPx: Float64Array;
   smoothedPx: Float64Array;
+  /** The rows whose raw value is a spike. */
+  spikes: number[];
 }
 
 /** Everything that is needed to paint a chart or to find what lies under the pointer. */
@@ -77,7 +80,14 @@ export function buildScene(data: ChartData, styles: RunStyles, options: SceneOpt
     if (!style) return [];
     const rawPx = line.values.map((value) => yScale.pixel(value));
     const smoothedPx = data.isSmoothed ? line.smoothed.map((value) => yScale.pixel(value)) : rawPx;
-    return { line, style, xPx: line.x.map((x) => xScale.pixel(x)), rawPx, smoothedPx };
+    return {
+      line,
+      style,
+      xPx: line.x.map((x) => xScale.pixel(x)),
+      rawPx,
+      smoothedPx,
+      spikes: findSpikes(rawPx),
+    };
   });
 
   return {

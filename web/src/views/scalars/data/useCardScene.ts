@@ -4,6 +4,7 @@ import type { Run } from "../../../api/catalog";
 import type { ChartQuery } from "../../../api/scalars";
 import { useRuns } from "../../../state/runs";
 import type { Size } from "../../../ui/useSize";
+import { isCrowd } from "../chart/paintCrowd";
 import { buildScene } from "../chart/scene";
 import { isLogY, useScalarSettings, xZoomOf } from "../settings";
 import { bucketCount } from "./resolution";
@@ -38,14 +39,15 @@ export function useCardScene(tag: string, runs: readonly Run[], size: Size | nul
   );
   const { data, error, retry } = useChartData(query);
 
+  // The rows at hand keep their own window if they are in another axis' unit, or too many to place at every
+  // move of the pointer.
+  const xWindow = data && (data.query.axis !== axis || isCrowd(data.lines)) ? data.query.window : window;
   const scene = useMemo(() => {
     if (!data || !size) return null;
     const shownNames = new Set(runs.map((run) => run.name));
     const lines = data.lines.filter((line) => shownNames.has(line.runName));
-    // Until rows for a newly chosen axis are here, the old ones keep the window that is in their unit.
-    const xWindow = data.query.axis === axis ? window : data.query.window;
     return buildScene({ ...data, lines }, styles, { size, xWindow, yWindow: yZoom, logY, ignoreOutliers });
-  }, [data, size, runs, styles, axis, window, yZoom, logY, ignoreOutliers]);
+  }, [data, size, runs, styles, xWindow, yZoom, logY, ignoreOutliers]);
 
   return { scene, hiddenSuperseded: data?.hiddenSuperseded ?? 0, error, retry };
 }

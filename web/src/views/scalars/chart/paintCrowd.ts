@@ -1,0 +1,23 @@
+import type { Context } from "./canvas";
+import { paintDots, paintSpikeTips, strokeLine } from "./paintLines";
+import type { PlacedLine, Scene } from "./scene";
+
+/** Above this many lines, a chart shows where they gather rather than each of them. */
+const MOST_SEPARATE_LINES = 50;
+
+export function isCrowd(lines: readonly unknown[]): boolean {
+  return lines.length > MOST_SEPARATE_LINES;
+}
+
+/** Paints some of a crowd as translucent hairlines, without their raw companions or markers. */
+export function paintCrowd(context: Context, scene: Scene, lines: readonly PlacedLine[]): void {
+  const alpha = Math.min(Math.max((8 * scene.size.pixelRatio) / Math.sqrt(scene.lines.length), 0.2), 0.8);
+  for (const placed of lines) {
+    context.globalAlpha = placed.line.superseded ? alpha / 2 : alpha;
+    strokeLine(context, scene, placed, placed.smoothedPx, { dash: placed.style.dash });
+    context.globalAlpha = 0.8;
+    paintSpikeTips(context, scene, placed);
+    paintDots(context, scene, placed, false);
+  }
+  context.globalAlpha = 1;
+}
