@@ -37,6 +37,13 @@ void Bucket::Add(const BlockRows& rows, size_t begin, size_t end) {
   Keep(kLast, rows[end - 1]);
 }
 
+void Bucket::Add(uint64_t first_index, const BlockSummary& block) {
+  Add({first_index, block.first, block.first.value});
+  KeepExtremes({first_index + block.lowest_at, block.lowest, block.lowest.value});
+  KeepExtremes({first_index + block.highest_at, block.highest, block.highest.value});
+  Keep(kLast, {first_index + block.count - 1, block.last, block.last.value});
+}
+
 void Bucket::KeepExtremes(const Row& row) {
   if (!Has(kLowest) || row.point.value < rows_[kLowest].point.value) Keep(kLowest, row);
   if (!Has(kHighest) || row.point.value > rows_[kHighest].point.value) Keep(kHighest, row);

@@ -33,6 +33,8 @@ class Bucket {
   // Points must be added in the order of their line.
   void Add(const Row& row);
   void Add(const BlockRows& rows, size_t begin, size_t end);
+  // A whole block of finite values, not smoothed.
+  void Add(uint64_t first_index, const BlockSummary& block);
 
   // Appends them in the order of their line, and empties the bucket.
   void MoveTo(std::vector<Row>& out);

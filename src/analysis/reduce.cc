@@ -83,11 +83,7 @@ class Reducer {
       first.smoothed = smoothed_[0];
       last.smoothed = smoothed_[block.size() - 1];
     }
-    if (!Enter(bucket, first, last)) return true;
-    OpenBucket().Add(first);
-    OpenBucket().Add({first_index_ + summary.lowest_at, summary.lowest, summary.lowest.value});
-    OpenBucket().Add({first_index_ + summary.highest_at, summary.highest, summary.highest.value});
-    OpenBucket().Add(last);
+    if (Enter(bucket, first, last)) OpenBucket().Add(first_index_, summary);
     return true;
   }
 

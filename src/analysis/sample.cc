@@ -19,17 +19,22 @@ std::vector<std::vector<Row>> ReduceByIndex(std::span<const Block* const> blocks
   Bucket bucket;
   PointColumns columns;
   uint64_t first_index = 0;
+  const auto stretch_end = [&] { return (reduced.size() + 1) * total / stretches; };
   for (const Block* block : blocks) {
-    block->Decode(columns);
-    const BlockRows rows{first_index, columns, columns.values.data(), block->summary().non_finite == 0};
-    for (size_t begin = 0; begin < columns.size;) {
-      const uint64_t stretch_end = (reduced.size() + 1) * total / stretches;
-      const size_t end = std::min<uint64_t>(columns.size, stretch_end - first_index);
-      bucket.Add(rows, begin, end);
-      if (first_index + end == stretch_end) bucket.MoveTo(reduced.emplace_back());
-      begin = end;
+    const bool all_finite = block->summary().non_finite == 0;
+    if (all_finite && first_index + block->size() < stretch_end()) {
+      bucket.Add(first_index, block->summary());
+    } else {
+      block->Decode(columns);
+      const BlockRows rows{first_index, columns, columns.values.data(), all_finite};
+      for (size_t begin = 0; begin < columns.size;) {
+        const size_t end = std::min<uint64_t>(columns.size, stretch_end() - first_index);
+        bucket.Add(rows, begin, end);
+        if (first_index + end == stretch_end()) bucket.MoveTo(reduced.emplace_back());
+        begin = end;
+      }
     }
-    first_index += columns.size;
+    first_index += block->size();
   }
   return reduced;
 }

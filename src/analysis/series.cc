@@ -112,13 +112,13 @@ void Series::AddPieces(Piece whole, std::optional<int64_t> superseded_from) {
 
   PointColumns columns;
   whole.block->Decode(columns);
-  std::vector<Point> alike;
+  PointColumns alike;
   for (size_t i = 0; i < columns.size; ++i) {
-    alike.push_back(columns[i]);
+    alike.Append(columns[i]);
     if (i + 1 < columns.size && is_superseded(columns[i + 1]) == is_superseded(columns[i])) continue;
     const Block& part = split_blocks_.emplace_back(alike, whole.block->file_offset());
     pieces_.push_back({&part, whole.file, whole.attempt, is_superseded(columns[i])});
-    alike.clear();
+    alike.size = 0;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,8 @@ inline std::optional<EventHead> SplitEventHead(std::string_view record) {
 
 class ScalarLayout {
  public:
+  explicit ScalarLayout(std::pmr::memory_resource* memory) : words_(memory) {}
+
   // Remembers the layout of `record`, whose decoded form is `event` and whose one value lies in
   // `float_bytes`. Leaves the old layout if the record is not of the usual shape.
   void Learn(std::string_view record, const Event& event, std::string_view float_bytes);
@@ -74,7 +77,7 @@ class ScalarLayout {
     uint64_t mask;
   };
 
-  std::vector<Word> words_;
+  std::pmr::vector<Word> words_;
   uint32_t body_size_ = kNoLayout;
   uint16_t value_offset_ = 0;
   bool is_double_ = false;

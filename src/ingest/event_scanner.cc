@@ -10,15 +10,15 @@
 
 namespace tensorglass {
 
-inline void EventScanner::Stage(Slot& slot, const Point& point) {
-  slot.staged.push_back(point);
-  if (slot.staged.size() == kBlockCapacity) [[unlikely]] {
-    Seal(slot);
+inline void EventScanner::Stage(Lane& lane, const Point& point) {
+  staging_.Push(lane.staged, point);
+  if (lane.staged.size() == kBlockCapacity) [[unlikely]] {
+    Seal(*lane.slot);
   }
 }
 
 inline void EventScanner::ScanRecord(std::string_view record, uint64_t offset) {
-  Slot& expected = *previous_->successor;
+  Lane& expected = *previous_->successor;
   const std::optional<EventHead> head = SplitEventHead(record);
   if (head && expected.layout.Matches(*head) && std::isfinite(head->wall_time)) [[likely]] {
     Stage(expected, {head->step, head->wall_time, expected.layout.ValueOf(*head)});
@@ -35,12 +35,12 @@ Stretch EventScanner::Scan(RecordReader& reader, ByteRange range) {
   stretch_.outcome =
       reader.Read(range, [this](std::string_view record, uint64_t offset) { ScanRecord(record, offset); });
 
-  FileContents& contents = stretch_.contents;
+  FileAddition& contents = stretch_.contents;
   if (contents.span) contents.span->end = last_wall_time_;
-  std::ranges::sort(seen_, {}, &Slot::tag);
   contents.tags.reserve(seen_.size());
   for (Slot* slot : seen_) contents.tags.push_back(TakeContents(*slot));
   seen_.clear();
+  staging_.Rewind();
   return std::move(stretch_);
 }
 
@@ -49,7 +49,7 @@ void EventScanner::DecodeRecord(std::string_view record, uint64_t offset) {
     stretch_.bad_events.Add({1, offset, {}});
     return;
   }
-  FileContents& contents = stretch_.contents;
+  FileAddition& contents = stretch_.contents;
   if (std::isfinite(event_.wall_time)) {
     if (event_.form == Event::Form::kFileVersion) {
       if (!contents.version_time) contents.version_time = event_.wall_time;
@@ -97,12 +97,12 @@ void EventScanner::AddValue(std::string_view record, uint64_t offset, uint32_t i
   if (!is_scalar && !plugin.empty()) return;
 
   const std::optional<Scalar> scalar = DecodeScalar(value);
-  if (scalar) Stage(slot, {event_.step, event_.wall_time, scalar->value});
+  if (scalar) Stage(slot.lane, {event_.step, event_.wall_time, scalar->value});
   if (!is_scalar) return;
   if (scalar) {
     contents.declares_scalars = true;
     // Only after a finite time, so that the short path never has to start the file's span.
-    if (stretch_.contents.span) slot.layout.Learn(record, event_, scalar->float_bytes);
+    if (stretch_.contents.span) slot.lane.layout.Learn(record, event_, scalar->float_bytes);
   } else {
     stretch_.bad_scalars.Add({1, offset, std::string(value.tag)});
   }
@@ -122,42 +122,44 @@ void EventScanner::AddMarker(uint64_t offset) {
   block_offset_ = offset;
 }
 
-void EventScanner::Seal(Slot& slot) const {
-  if (slot.staged.empty()) return;
-  slot.contents.blocks.emplace_back(slot.staged, block_offset_);
-  slot.staged.clear();
+void EventScanner::Seal(Slot& slot) {
+  if (slot.lane.staged.size() == 0) return;
+  PointColumns points;
+  staging_.Drain(slot.lane.staged, points);
+  slot.contents.blocks.emplace_back(points, block_offset_);
 }
 
 EventScanner::Slot& EventScanner::VisitSlot(std::string_view logged_tag) {
-  Slot* slot = previous_->successor;
-  if (slot == &before_first_ || slot->logged_tag != logged_tag) {
-    const auto known = slot_of_tag_.find(logged_tag);
-    if (known != slot_of_tag_.end()) {
-      slot = known->second;
-    } else {
-      slot = &slots_.emplace_back();
-      slot->logged_tag = logged_tag;
-      slot->tag = tags_.Intern(logged_tag);
-      slot_of_tag_.emplace(slot->logged_tag, slot);
-    }
-    previous_->successor = slot;
+  Slot* slot = previous_->successor->slot;
+  if (slot == nullptr || slot->logged_tag != logged_tag) {
+    slot = &FindSlot(logged_tag);
+    previous_->successor = &slot->lane;
   }
-  previous_ = slot;
+  previous_ = &slot->lane;
   if (!std::exchange(slot->seen, true)) seen_.push_back(slot);
   return *slot;
 }
 
+EventScanner::Slot& EventScanner::FindSlot(std::string_view logged_tag) {
+  if (const auto known = slot_of_tag_.find(logged_tag); known != slot_of_tag_.end()) return *known->second;
+  slots_.push_back({lanes_.emplace_back(&lane_memory_), std::string(logged_tag), tags_.Intern(logged_tag)});
+  Slot& slot = slots_.back();
+  slot.lane.slot = &slot;
+  slot_of_tag_.emplace(slot.logged_tag, &slot);
+  return slot;
+}
+
 // Forgets the layout, so that a tag's first value in each scan takes the general path and declares itself.
-std::shared_ptr<const TagContents> EventScanner::TakeContents(Slot& slot) const {
+TagContents EventScanner::TakeContents(Slot& slot) {
   Seal(slot);
   slot.contents.tag = slot.tag;
   for (auto& [plugin, items] : slot.items) {
     slot.contents.items.push_back({plugin, {std::make_shared<const std::vector<Item>>(std::move(items))}});
   }
   slot.items.clear();
-  slot.layout.Forget();
+  slot.lane.layout.Forget();
   slot.seen = false;
-  return std::make_shared<const TagContents>(std::exchange(slot.contents, {}));
+  return std::exchange(slot.contents, {});
 }
 
 }  // namespace tensorglass

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <limits>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -11,6 +11,7 @@
 #include "formats/event.h"
 #include "formats/record_reader.h"
 #include "formats/scalar_layout.h"
+#include "ingest/point_staging.h"
 #include "store/file_contents.h"
 #include "store/tag_table.h"
 
@@ -35,7 +36,7 @@ struct Skipped {
 struct Stretch {
   uint64_t begin = 0;
   ReadOutcome outcome;
-  FileContents contents;
+  FileAddition contents;
   Skipped bad_events;
   Skipped bad_scalars;
 };
@@ -52,14 +53,23 @@ class EventScanner {
   std::vector<char>& read_buffer() { return read_buffer_; }
 
  private:
-  // The first three members are all that the short path touches.
-  struct Slot {
+  struct Slot;
+
+  // All that the short path touches of a tag. Lanes lie side by side in the order in which tags first came.
+  struct Lane {
+    explicit Lane(std::pmr::memory_resource* memory) : layout(memory) {}
+
     ScalarLayout layout;
-    std::vector<Point> staged;
-    Slot* successor = this;  // The tag that came after this one last time, and probably will again.
+    PointStaging::Queue staged;
+    Lane* successor = this;  // The tag that came after this one last time, and probably will again.
+    Slot* slot = nullptr;
+  };
+
+  struct Slot {
+    Lane& lane;
     std::string logged_tag;
-    TagId tag{};
-    bool seen = false;  // In the current scan.
+    TagId tag;
+    bool seen = false;  // In the current scan, which the next two members are of.
     TagContents contents;
     std::vector<std::pair<std::string, std::vector<Item>>> items;  // By plugin.
   };
@@ -69,17 +79,21 @@ class EventScanner {
   void AddValue(std::string_view record, uint64_t offset, uint32_t index);
   void AddItem(Slot& slot, std::string_view plugin, std::string_view record, uint64_t offset, uint32_t index);
   void AddMarker(uint64_t offset);
-  void Stage(Slot& slot, const Point& point);
-  void Seal(Slot& slot) const;
+  void Stage(Lane& lane, const Point& point);
+  void Seal(Slot& slot);
   Slot& VisitSlot(std::string_view logged_tag);
-  std::shared_ptr<const TagContents> TakeContents(Slot& slot) const;
+  Slot& FindSlot(std::string_view logged_tag);
+  TagContents TakeContents(Slot& slot);
 
   TagTable& tags_;
   std::vector<char> read_buffer_;
+  std::pmr::monotonic_buffer_resource lane_memory_;
+  std::pmr::deque<Lane> lanes_{&lane_memory_};
   std::deque<Slot> slots_;
   std::unordered_map<std::string_view, Slot*> slot_of_tag_;
-  Slot before_first_;
-  Slot* previous_ = &before_first_;
+  Lane before_first_{&lane_memory_};
+  Lane* previous_ = &before_first_;
+  PointStaging staging_;
   Event event_;
 
   // Of the current scan.

@@ -91,7 +91,7 @@ void FileFollower::ReadOn(const LocalFile& file, RangeScanner& scanner,
   if (position_.status) snapshot->contents = snapshot_->contents;
 
   std::error_code error;
-  std::vector<FileContents> added;
+  std::vector<FileAddition> added;
   for (Stretch& stretch : stretches) {
     position_.health.Add(stretch);
     position_.offset = stretch.outcome.end;
@@ -100,7 +100,7 @@ void FileFollower::ReadOn(const LocalFile& file, RangeScanner& scanner,
     error = stretch.outcome.error;
     added.push_back(std::move(stretch.contents));
   }
-  Extend(snapshot->contents, added);
+  Extend(snapshot->contents, std::move(added));
   position_.status = file.status();
 
   constexpr uint16_t kGzipMagic = 0x8B1F;

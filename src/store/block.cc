@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "base/vectorized.h"
 #include "store/bit_packing.h"
@@ -26,55 +27,67 @@ struct UnpackedStreams {
 uint64_t BitsOf(double value) { return std::bit_cast<uint64_t>(value); }
 
 // Accumulates with integer operators and no early exit, which lets the compiler use vectors.
-TENSORGLASS_VECTORIZED void SplitIntoStreams(std::span<const Point> points, UnpackedStreams& out) {
+TENSORGLASS_VECTORIZED void SplitIntoStreams(const PointColumns& points, UnpackedStreams& out) {
+  const size_t count = points.size;
   uint64_t lost_by_narrowing = 0;
-  for (size_t i = 0; i < points.size(); ++i) {
-    const auto narrowed = static_cast<float>(points[i].value);
-    lost_by_narrowing |= BitsOf(narrowed) ^ BitsOf(points[i].value);
+  for (size_t i = 0; i < count; ++i) {
+    const auto narrowed = static_cast<float>(points.values[i]);
+    lost_by_narrowing |= BitsOf(narrowed) ^ BitsOf(points.values[i]);
     out.values[i] = std::bit_cast<uint32_t>(narrowed);
   }
   out.values_are_floats = lost_by_narrowing == 0;
-  if (!out.values_are_floats) {
-    for (size_t i = 0; i < points.size(); ++i) out.values[i] = BitsOf(points[i].value);
-  }
+  if (!out.values_are_floats) std::memcpy(out.values.data(), points.values.data(), count * sizeof(double));
 
+  const auto& steps = points.steps;
+  const auto& times = points.wall_times;
   uint64_t steps_back = 0;
   uint64_t times_forward = 0;
-  for (size_t i = 1; i < points.size(); ++i) {
-    const Point& before = points[i - 1];
-    const Point& point = points[i];
-    out.step_differences[i - 1] = static_cast<uint64_t>(point.step) - static_cast<uint64_t>(before.step);
-    out.time_differences[i - 1] = BitsOf(point.wall_time) - BitsOf(before.wall_time);
-    steps_back += static_cast<uint64_t>(point.step < before.step);
-    times_forward += static_cast<uint64_t>(point.wall_time >= before.wall_time);
+  for (size_t i = 1; i < count; ++i) {
+    out.step_differences[i - 1] = static_cast<uint64_t>(steps[i]) - static_cast<uint64_t>(steps[i - 1]);
+    out.time_differences[i - 1] = BitsOf(times[i]) - BitsOf(times[i - 1]);
+    steps_back += static_cast<uint64_t>(steps[i] < steps[i - 1]);
+    times_forward += static_cast<uint64_t>(times[i] >= times[i - 1]);
   }
   out.steps_ascend = steps_back == 0;
-  out.wall_times_ascend = times_forward == points.size() - 1 && std::isfinite(points.front().wall_time) &&
-                          std::isfinite(points.back().wall_time);
+  out.wall_times_ascend =
+      times_forward == count - 1 && std::isfinite(times[0]) && std::isfinite(times[count - 1]);
 }
 
-BlockSummary Summarize(std::span<const Point> points) {
-  std::array<double, kBlockCapacity> values;
-  double sum = 0;
+BlockSummary Summarize(const PointColumns& points) {
+  const std::span<const double> values(points.values.data(), points.size);
+  // Reduced in any order, so that the additions need not wait for one another.
+  double sum = std::reduce(values.begin(), values.end());
   uint16_t non_finite = 0;
-  for (size_t i = 0; i < points.size(); ++i) {
-    values[i] = points[i].value;
-    if (std::isfinite(values[i])) [[likely]] {
-      sum += values[i];
-    } else {
-      ++non_finite;
+  if (!std::isfinite(sum)) {
+    sum = 0;
+    for (const double value : values) {
+      if (std::isfinite(value)) {
+        sum += value;
+      } else {
+        ++non_finite;
+      }
     }
   }
-  const auto [lowest_at, highest_at] = FindExtremes({values.data(), points.size()});
-  return {.first = points.front(),
-          .last = points.back(),
+  const auto [lowest_at, highest_at] = FindExtremes(values);
+  return {.first = points[0],
+          .last = points[points.size - 1],
           .lowest = points[lowest_at],
           .highest = points[highest_at],
           .sum = sum,
           .lowest_at = static_cast<uint16_t>(lowest_at),
           .highest_at = static_cast<uint16_t>(highest_at),
-          .count = static_cast<uint16_t>(points.size()),
+          .count = static_cast<uint16_t>(points.size),
           .non_finite = non_finite};
+}
+
+std::shared_ptr<const char[]> Share(std::span<const char> bytes) {
+#if __cpp_lib_shared_ptr_arrays >= 201707L
+  auto copy = std::make_shared_for_overwrite<char[]>(bytes.size());  // One allocation, not two.
+#else
+  std::shared_ptr<char[]> copy(new char[bytes.size()]);
+#endif
+  std::memcpy(copy.get(), bytes.data(), bytes.size());
+  return copy;
 }
 
 // Unpacks a stream of differences and adds them up from `first`, as bit patterns.
@@ -93,9 +106,9 @@ const char* UnpackDifferences(const char* in, T first, std::span<T> out) {
 
 }  // namespace
 
-Block::Block(std::span<const Point> points, uint64_t file_offset)
+Block::Block(const PointColumns& points, uint64_t file_offset)
     : summary_(Summarize(points)), file_offset_(file_offset) {
-  assert(!points.empty() && points.size() <= kBlockCapacity);
+  assert(points.size > 0 && points.size <= kBlockCapacity);
   UnpackedStreams streams;
   SplitIntoStreams(points, streams);
   summary_.steps_ascend = streams.steps_ascend;
@@ -103,26 +116,21 @@ Block::Block(std::span<const Point> points, uint64_t file_offset)
 
   std::array<char, 1 + 3 * MostPackedBytes(kBlockCapacity) + kPackingSlack> packed;
   packed[0] = static_cast<char>(streams.values_are_floats);
-  char* end = Pack({streams.values.data(), points.size()}, packed.data() + 1);
-  end = Pack({streams.step_differences.data(), points.size() - 1}, end);
-  end = Pack({streams.time_differences.data(), points.size() - 1}, end);
+  char* end = Pack({streams.values.data(), points.size}, packed.data() + 1);
+  end = Pack({streams.step_differences.data(), points.size - 1}, end);
+  end = Pack({streams.time_differences.data(), points.size - 1}, end);
   std::memset(end, 0, kPackingSlack);
-
-  const size_t length = end - packed.data() + kPackingSlack;
-  auto bytes = std::make_unique_for_overwrite<char[]>(length);
-  std::memcpy(bytes.get(), packed.data(), length);
-  bytes_ = std::move(bytes);
+  bytes_ = Share({packed.data(), end + kPackingSlack});
 }
 
 Block Block::Join(const Block& earlier, const Block& later) {
-  std::array<Point, kBlockCapacity> points;
-  size_t count = 0;
-  PointColumns columns;
-  for (const Block* block : {&earlier, &later}) {
-    block->Decode(columns);
-    for (size_t i = 0; i < columns.size; ++i) points.at(count++) = columns[i];
-  }
-  return Block({points.data(), count}, earlier.file_offset_);
+  assert(earlier.size() + later.size() <= kBlockCapacity);
+  PointColumns joined;
+  PointColumns added;
+  earlier.Decode(joined);
+  later.Decode(added);
+  for (size_t i = 0; i < added.size; ++i) joined.Append(added[i]);
+  return {joined, earlier.file_offset_};
 }
 
 void Block::Decode(PointColumns& out) const {

@@ -20,6 +20,13 @@ struct PointColumns {
   std::array<double, kBlockCapacity> values;
 
   Point operator[](size_t i) const { return {steps[i], wall_times[i], values[i]}; }
+
+  void Set(size_t i, const Point& point) {
+    steps[i] = point.step;
+    wall_times[i] = point.wall_time;
+    values[i] = point.value;
+  }
+  void Append(const Point& point) { Set(size++, point); }
 };
 
 // What a query can learn about a block without unpacking it.
@@ -43,7 +50,7 @@ class Block {
  public:
   // Takes 1 to kBlockCapacity points. `file_offset` is any offset on the same side as the points' records of
   // every restart marker in the file; a block never spans a marker.
-  Block(std::span<const Point> points, uint64_t file_offset);
+  Block(const PointColumns& points, uint64_t file_offset);
 
   // The two must fit in one block.
   static Block Join(const Block& earlier, const Block& later);

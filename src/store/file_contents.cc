@@ -1,7 +1,7 @@
 #include "store/file_contents.h"
 
 #include <algorithm>
-#include <iterator>
+#include <span>
 #include <utility>
 
 #include "model/plugins.h"
@@ -24,10 +24,10 @@ bool MarkerBetween(const Block& earlier, const Block& later, std::span<const Res
 
 // A followed file arrives a few points at a time. Joining the last two blocks whenever they are of like size
 // grows them to full ones, and packs each point only a logarithmic number of times.
-void AppendBlock(std::vector<Block>& blocks, const Block& block, std::span<const RestartMarker> markers,
+void AppendBlock(std::vector<Block>& blocks, Block block, std::span<const RestartMarker> markers,
                  bool join_any_size) {
-  blocks.push_back(block);
-  if (!join_any_size && block.size() >= kSmallBlock) return;
+  blocks.push_back(std::move(block));
+  if (!join_any_size && blocks.back().size() >= kSmallBlock) return;
   while (blocks.size() >= 2) {
     Block& earlier = blocks[blocks.size() - 2];
     const Block& later = blocks.back();
@@ -57,10 +57,10 @@ void AppendItems(std::vector<ItemSeries>& all, const std::string& plugin, const 
 }
 
 // The stretch that `added` comes from was read without knowing the plugin that `contents` may have named.
-void AppendTag(TagContents& contents, const TagContents& added, std::span<const RestartMarker> markers,
+void AppendTag(TagContents& contents, TagContents added, std::span<const RestartMarker> markers,
                bool is_growth) {
   if (added.declares_scalars || contents.first_plugin.empty() || contents.first_plugin == plugins::kScalars) {
-    for (const Block& block : added.blocks) AppendBlock(contents.blocks, block, markers, is_growth);
+    for (Block& block : added.blocks) AppendBlock(contents.blocks, std::move(block), markers, is_growth);
   }
   for (const ItemSeries& series : added.items) {
     const std::string& plugin = series.plugin.empty() ? contents.first_plugin : series.plugin;
@@ -71,15 +71,27 @@ void AppendTag(TagContents& contents, const TagContents& added, std::span<const 
   if (!contents.labels) contents.labels = added.labels;
 }
 
-SharedTag Concatenate(std::span<const SharedTag> pieces, std::span<const RestartMarker> markers,
-                      bool is_growth) {
-  if (pieces.size() == 1) return pieces.front();
-  auto whole = std::make_shared<TagContents>(*pieces.front());
-  size_t blocks = 0;
-  for (const SharedTag& piece : pieces) blocks += piece->blocks.size();
+struct Piece {
+  TagId tag;  // Beside the pointer, so that sorting need not follow it.
+  TagContents* contents;
+};
+
+SharedTag Concatenate(const TagContents* known, std::span<const Piece> pieces,
+                      std::span<const RestartMarker> markers) {
+  auto whole = known != nullptr ? std::make_shared<TagContents>(*known)
+                                : std::make_shared<TagContents>(std::move(*pieces.front().contents));
+  if (known == nullptr) pieces = pieces.subspan(1);
+  size_t blocks = whole->blocks.size();
+  for (const Piece& piece : pieces) blocks += piece.contents->blocks.size();
   whole->blocks.reserve(blocks);
-  for (const SharedTag& piece : pieces.subspan(1)) AppendTag(*whole, *piece, markers, is_growth);
+  for (const Piece& piece : pieces) AppendTag(*whole, std::move(*piece.contents), markers, known != nullptr);
   return whole;
+}
+
+void ExtendTimes(FileTimes& times, const FileTimes& added) {
+  times.markers.insert(times.markers.end(), added.markers.begin(), added.markers.end());
+  if (!times.version_time) times.version_time = added.version_time;
+  if (added.span) times.span = {times.span.value_or(*added.span).start, added.span->end};
 }
 
 }  // namespace
@@ -89,23 +101,28 @@ const TagContents* FileContents::Find(TagId tag) const {
   return found != tags.end() && (*found)->tag == tag ? found->get() : nullptr;
 }
 
-void Extend(FileContents& contents, std::span<const FileContents> stretches) {
-  const bool is_growth = !contents.tags.empty();
-  std::vector<SharedTag> pieces = std::exchange(contents.tags, {});
-  for (const FileContents& stretch : stretches) {
-    pieces.insert(pieces.end(), stretch.tags.begin(), stretch.tags.end());
-    contents.markers.insert(contents.markers.end(), stretch.markers.begin(), stretch.markers.end());
-    if (!contents.version_time) contents.version_time = stretch.version_time;
-    if (stretch.span) contents.span = {contents.span.value_or(*stretch.span).start, stretch.span->end};
+void Extend(FileContents& contents, std::vector<FileAddition> additions) {
+  std::vector<Piece> pieces;
+  for (FileAddition& addition : additions) {
+    ExtendTimes(contents, addition);
+    for (TagContents& tag : addition.tags) pieces.push_back({tag.tag, &tag});
   }
+  std::ranges::stable_sort(pieces, {}, &Piece::tag);
 
-  std::ranges::stable_sort(pieces, {}, IdOf);
+  std::vector<SharedTag> known = std::exchange(contents.tags, {});
+  auto next_known = known.begin();
   for (auto first = pieces.begin(); first != pieces.end();) {
-    const auto last =
-        std::find_if(first, pieces.end(), [&](const auto& p) { return p->tag != (*first)->tag; });
-    contents.tags.push_back(Concatenate({first, last}, contents.markers, is_growth));
+    const TagId tag = first->tag;
+    const auto last = std::find_if(first, pieces.end(), [&](const Piece& piece) { return piece.tag != tag; });
+    for (; next_known != known.end() && IdOf(*next_known) < tag; ++next_known) {
+      contents.tags.push_back(std::move(*next_known));
+    }
+    const bool is_known = next_known != known.end() && IdOf(*next_known) == tag;
+    contents.tags.push_back(
+        Concatenate(is_known ? (next_known++)->get() : nullptr, {first, last}, contents.markers));
     first = last;
   }
+  contents.tags.insert(contents.tags.end(), next_known, known.end());
 }
 
 }  // namespace tensorglass

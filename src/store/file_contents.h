@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -56,18 +55,26 @@ struct TimeSpan {
   double end;
 };
 
-// What an event file, or a stretch of one, holds. A copy shares the bulk of its data with the original.
-struct FileContents {
-  std::vector<std::shared_ptr<const TagContents>> tags;  // By tag id.
-  std::vector<RestartMarker> markers;                    // By offset.
+struct FileTimes {
   std::optional<double> version_time;
   // From the first to the last record, leaving out version records, whose time TensorFlow rounds down.
   std::optional<TimeSpan> span;
+  std::vector<RestartMarker> markers;  // By offset.
+};
+
+// What an event file holds. A copy shares the bulk of its data with the original.
+struct FileContents : FileTimes {
+  std::vector<std::shared_ptr<const TagContents>> tags;  // By tag id.
 
   const TagContents* Find(TagId tag) const;
 };
 
+// What a stretch of a file holds, before it is shared.
+struct FileAddition : FileTimes {
+  std::vector<TagContents> tags;
+};
+
 // Adds stretches of the file that follow what `contents` holds, in order.
-void Extend(FileContents& contents, std::span<const FileContents> stretches);
+void Extend(FileContents& contents, std::vector<FileAddition> additions);
 
 }  // namespace tensorglass
