@@ -28,6 +28,7 @@ test.each([true, false])("splits the columns into lines, smoothed: %s", (smoothe
   expect(data).toMatchObject({ extent: { from: 0, to: 5 }, hiddenSuperseded: 4 });
   expect(line.runName).toBe("b");
   expect([...line.steps]).toEqual([9007199254740993n, -1n]);
+  expect([...line.x]).toEqual([2 ** 53, -1]);
   expect([...line.values]).toEqual([Number.NaN, 2]);
   expect(line.smoothed[1]).toBe(smoothed ? 1.5 : 2);
   expect([breaksBefore(line, 0), breaksBefore(line, 1)]).toEqual([false, true]);

@@ -104,8 +104,6 @@ export function decodeChart(reply: ArrayBuffer, query: ChartQuery): ChartData {
     const floats = (column: number) =>
       new Float64Array(reply, columnStart(column) + 8 * line.first_row, line.rows);
     const origin = query.axis === "relative" ? (run.start_time ?? 0) : 0;
-    const toX = (step: bigint, wallTime: number) =>
-      query.axis === "step" ? Number(step) : wallTime - origin;
 
     const steps = new BigInt64Array(reply, columnStart(0) + 8 * line.first_row, line.rows);
     const wallTimes = floats(1);
@@ -116,13 +114,14 @@ export function decodeChart(reply: ArrayBuffer, query: ChartQuery): ChartData {
       superseded: line.superseded,
       points: line.points,
       exact: line.exact,
-      restarts: line.restarts.map((restart) => {
-        const step = BigInt(restart.step);
-        return { step, wallTime: restart.wall_time, x: toX(step, restart.wall_time) };
-      }),
+      restarts: line.restarts.map(({ step, wall_time }) => ({
+        step: BigInt(step),
+        wallTime: wall_time,
+        x: query.axis === "step" ? Number(step) : wall_time - origin,
+      })),
       steps,
       wallTimes,
-      x: wallTimes.map((wallTime, row) => toX(steps[row], wallTime)),
+      x: query.axis === "step" ? stepsAsDoubles(steps) : wallTimes.map((wallTime) => wallTime - origin),
       values,
       smoothed: header.smoothed ? floats(3) : values,
       flags: new Uint8Array(reply, columnStart(header.smoothed ? 4 : 3) + line.first_row, line.rows),
@@ -136,6 +135,16 @@ export function decodeChart(reply: ArrayBuffer, query: ChartQuery): ChartData {
     lines,
     hiddenSuperseded: header.hidden_superseded,
   };
+}
+
+/** Joins each step's halves, because reading a BigInt a row would take most of the decoding's time. */
+function stepsAsDoubles(steps: BigInt64Array): Float64Array {
+  const halves = new Int32Array(steps.buffer, steps.byteOffset, 2 * steps.length);
+  const doubles = new Float64Array(steps.length);
+  for (let row = 0; row < doubles.length; row++) {
+    doubles[row] = halves[2 * row + 1] * 2 ** 32 + (halves[2 * row] >>> 0);
+  }
+  return doubles;
 }
 
 /** Null stands for all runs, which keeps the URL short when there are thousands. */

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { useRuns } from "../state/runs";
 import { isBlank } from "../state/search";
 import { withMatches } from "../state/selection";
@@ -5,6 +6,7 @@ import { useSettings } from "../state/settings";
 import { formatCount, plural } from "./format";
 import { RunList } from "./RunList";
 import { SearchBox } from "./SearchBox";
+import { Toggle } from "./Toggle";
 import "./runs.css";
 
 /** Shows or hides every run that the search lets through. */
@@ -15,7 +17,9 @@ export function showMatchingRuns(show: boolean): void {
 export function RunPanel() {
   const search = useSettings((settings) => settings.runSearch);
   const matching = useRuns((runs) => runs.matching);
-  const shownCount = useRuns((runs) => runs.shown.length);
+  const shown = useRuns((runs) => runs.shown);
+  const [listsShownOnly, setListsShownOnly] = useState(false);
+  const listed = listsShownOnly ? shown : matching;
 
   return (
     <>
@@ -26,9 +30,9 @@ export function RunPanel() {
           onChange={(runSearch) => useSettings.setState({ runSearch })}
         />
         <div className="run-count">
-          <span>
-            {formatCount(shownCount)} of {plural(matching.length, "run")}
-          </span>
+          <Toggle hint="List only the selected runs" pressed={listsShownOnly} onChange={setListsShownOnly}>
+            {formatCount(shown.length)} of {plural(matching.length, "run")}
+          </Toggle>
           <button type="button" onClick={() => showMatchingRuns(true)}>
             All
           </button>
@@ -37,9 +41,8 @@ export function RunPanel() {
           </button>
         </div>
       </div>
-      {matching.length > 0 ? (
-        <RunList runs={matching} />
-      ) : (
+      {listed.length > 0 && <RunList runs={listed} />}
+      {matching.length === 0 && (
         <p className="run-list-empty muted">
           {isBlank(search) ? "No runs yet." : "No run matches the search."}
         </p>

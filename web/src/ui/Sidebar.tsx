@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from "react";
 
-const NARROWEST_PX = 160;
+const NARROWEST_PX = 200;
 const WIDEST_PX = 640;
 const KEY_STEP_PX = 24;
 

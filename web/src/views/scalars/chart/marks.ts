@@ -40,12 +40,13 @@ const MARK_SPACING_PX = 7;
 export function findEdgeMarks(scene: Scene, lines: readonly PlacedLine[]): EdgeMark[] {
   const marks = new Map<string, EdgeMark>();
   for (const placed of lines) {
-    placed.xPx.forEach((x, row) => {
-      const kind = isInWindow(scene, x) && edgeKindOf(scene, placed, row);
-      if (!kind) return;
+    for (let row = 0; row < placed.xPx.length; row++) {
+      const kind = edgeKindOf(scene, placed, row);
+      const x = placed.xPx[row];
+      if (!kind || !isInWindow(scene, x)) continue;
       const cell = `${kind} ${Math.round(x / MARK_SPACING_PX)}`;
       if (!marks.has(cell)) marks.set(cell, { kind, x, colour: placed.style.colour });
-    });
+    }
   }
   return [...marks.values()];
 }

@@ -113,9 +113,8 @@ export function paintSpikeTips(context: Context, scene: Scene, placed: PlacedLin
 }
 
 function isSparse(scene: Scene, { line, xPx }: PlacedLine): boolean {
-  const rowsInView = xPx.reduce((count, x) => count + Number(isInWindow(scene, x)), 0);
   const room = plotWidth(scene) / DOT_SPACING_PX;
-  return rowsInView <= room && (line.exact || line.points <= room);
+  return (line.exact || line.points <= room) && xPx.filter((x) => isInWindow(scene, x)).length <= room;
 }
 
 /** Dots every logged value, or else only those that the segments would not show. */

@@ -1,6 +1,6 @@
 // Finds the logged points that the pointer or the keyboard is at.
 
-import { shownY } from "./marks";
+import { edgeKindOf, shownY } from "./marks";
 import { isInWindow, type PlacedLine, type Point, type Scene } from "./scene";
 
 export interface Reading {
@@ -10,6 +10,8 @@ export interface Reading {
 
 /** Rows this close to the nearest column compete by height, so that a spike one pixel wide is easy to catch. */
 const REACH_PX = 5;
+/** A spike or an edge mark counts as this many times nearer, or the noise beside it would always win. */
+const MARK_PULL = 3;
 
 /** The row in the window that is nearest to an x; the latest of equals. Rows are not sorted across breaks. */
 export function readingAt(scene: Scene, placed: PlacedLine, xPx: number): Reading | null {
@@ -51,7 +53,9 @@ export function readingNear(scene: Scene, point: Point): Reading | null {
       const toRaw = Math.abs(shownY(scene, placed, row) - point.y);
       // The extra pixel lets a raw value win a tie, as the keyboard's steps rely on.
       const toSmoothed = Math.abs(placed.smoothedPx[row] - point.y) + 1;
-      const distance = Math.hypot(dx, Number.isNaN(toSmoothed) ? toRaw : Math.min(toRaw, toSmoothed));
+      const isMarked = placed.spikes.includes(row) || edgeKindOf(scene, placed, row) !== null;
+      const dy = Number.isNaN(toSmoothed) ? toRaw : Math.min(toRaw, toSmoothed);
+      const distance = Math.min(Math.hypot(dx, dy), isMarked ? Math.hypot(dx, toRaw) / MARK_PULL : Infinity);
       if (distance < least) {
         least = distance;
         nearest = { placed, row };

@@ -31,6 +31,13 @@ export class Scale {
     return this.fromPx + share * (this.toPx - this.fromPx);
   }
 
+  pixels(values: Float64Array): Float64Array {
+    // Not `map`, which is several times slower on a typed array.
+    const pixels = new Float64Array(values.length);
+    for (let index = 0; index < values.length; index++) pixels[index] = this.pixel(values[index]);
+    return pixels;
+  }
+
   value(pixel: number): number {
     const position = this.start + ((pixel - this.fromPx) / (this.toPx - this.fromPx)) * this.span;
     return this.log ? 10 ** position : position;

@@ -78,12 +78,12 @@ export function buildScene(data: ChartData, styles: RunStyles, options: SceneOpt
   const lines = data.lines.flatMap((line): PlacedLine | [] => {
     const style = styles.get(line.runName);
     if (!style) return [];
-    const rawPx = line.values.map((value) => yScale.pixel(value));
-    const smoothedPx = data.isSmoothed ? line.smoothed.map((value) => yScale.pixel(value)) : rawPx;
+    const rawPx = yScale.pixels(line.values);
+    const smoothedPx = data.isSmoothed ? yScale.pixels(line.smoothed) : rawPx;
     return {
       line,
       style,
-      xPx: line.x.map((x) => xScale.pixel(x)),
+      xPx: xScale.pixels(line.x),
       rawPx,
       smoothedPx,
       spikes: findSpikes(rawPx),

@@ -6,18 +6,25 @@ export function findSpikes(yPx: Float64Array): number[] {
   const spikes: number[] = [];
   // The first row is left out: it is the usual top of a falling curve.
   for (let row = 1; row < yPx.length; row++) {
-    const y = yPx[row];
-    if (Number.isNaN(y) || Math.abs(y - yPx[row - 1]) < LEAST_SPIKE_PX) continue;
-    let low = Infinity;
-    let high = -Infinity;
-    const end = Math.min(row + NEIGHBOUR_ROWS + 1, yPx.length);
-    for (let other = Math.max(row - NEIGHBOUR_ROWS, 0); other < end; other++) {
-      if (other === row || Number.isNaN(yPx[other])) continue;
-      low = Math.min(low, yPx[other]);
-      high = Math.max(high, yPx[other]);
-    }
-    const clearance = Math.max(low - y, y - high);
-    if (low <= high && clearance >= Math.max(high - low, LEAST_SPIKE_PX)) spikes.push(row);
+    if (Math.abs(yPx[row] - yPx[row - 1]) < LEAST_SPIKE_PX) continue;
+    if (standsClear(yPx, row)) spikes.push(row);
   }
   return spikes;
+}
+
+/** Looks outwards from the row, because in noise the nearest neighbours settle it. */
+function standsClear(yPx: Float64Array, row: number): boolean {
+  const y = yPx[row];
+  let low = Infinity;
+  let high = -Infinity;
+  for (let distance = 1; distance <= NEIGHBOUR_ROWS; distance++) {
+    const before = row >= distance ? yPx[row - distance] : Number.NaN;
+    const after = row + distance < yPx.length ? yPx[row + distance] : Number.NaN;
+    if (before < low) low = before;
+    if (after < low) low = after;
+    if (before > high) high = before;
+    if (after > high) high = after;
+    if (!(Math.max(low - y, y - high) >= Math.max(high - low, LEAST_SPIKE_PX))) return false;
+  }
+  return low <= high;
 }

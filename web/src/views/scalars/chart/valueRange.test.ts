@@ -10,6 +10,14 @@ test("a spike stays out of the range only when asked", () => {
   expect(valueRange(lines, ALL, false, false)).toEqual({ from: 0, to: 1000 });
 });
 
+test("on a log scale, outliers are judged by ratios", () => {
+  const values = noise(100).map((value) => 10 ** value);
+  expect(valueRange([lineOf(values.with(5, 500).with(6, 1e-9))], ALL, true, true)).toEqual({
+    from: 1,
+    to: 500,
+  });
+});
+
 test("a curve without outliers is not cropped", () => {
   const falling = Array.from({ length: 200 }, (_, step) => Math.exp(-step / 30));
   expect(valueRange([lineOf(falling)], ALL, false, true)?.to).toBe(1);

@@ -4,6 +4,7 @@ import { Refresher } from "../../../api/refresher";
 import { cardRequests } from "../../../api/requestQueue";
 import { type ChartData, type ChartQuery, fetchChart } from "../../../api/scalars";
 import { onPointChange } from "../../../state/pointChanges";
+import { admitRows } from "./admission";
 
 interface ChartState {
   /** The last reply. It stays while the next is on its way, or if that one fails. */
@@ -35,7 +36,9 @@ export function useChartData(query: ChartQuery | null): ChartState & { retry(): 
     const current = new Refresher(async () => {
       try {
         const data = await cardRequests.run(signal, fetchLatest);
-        if (data && !signal.aborted) setState({ data, error: null });
+        if (!data) return;
+        await admitRows(data.lines.reduce((rows, line) => rows + line.x.length, 0));
+        if (!signal.aborted) setState({ data, error: null });
       } catch (error) {
         if (!signal.aborted) setState(({ data }) => ({ data, error: describeError(error) }));
       }
