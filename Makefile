@@ -7,6 +7,8 @@ WORKLOADS := long single sweep layers media
 # These two folders exist only on machines whose own Node or Chromium will not do.
 export PATH := $(CURDIR)/build/node/bin:$(CURDIR)/build/browser:$(PATH)
 export TENSORGLASS_BINARY := $(CURDIR)/build/bin/tensorglass
+# Python sets a locale where there is none, which would keep a wheel from reusing compiled files.
+export CCACHE_SLOPPINESS := locale
 # Handed over unexpanded, so that a folder's name may hold spaces, quotes and dollar signs.
 override LOGDIR := $(value LOGDIR)
 export LOGDIR

@@ -18,7 +18,10 @@ def installed(tmp_path_factory):
     pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
     # The build folder is kept, and the tools are at hand, so only what changed is compiled.
     reuse = ["--no-build-isolation", f"--config-settings=build-dir={ROOT / 'build/wheel'}"]
-    subprocess.run([*pip, "wheel", "--no-index", *reuse, "-w", folder, ROOT], check=True)
+    # Python's default name for the compiler differs from CMake's, which would defeat ccache.
+    environment = {"CXX": "c++", **os.environ}
+    command = [*pip, "wheel", "--no-index", *reuse, "-w", folder, ROOT]
+    subprocess.run(command, env=environment, check=True)
 
     [wheel] = folder.glob("tensorglass-*-py3-none-*.whl")
     venv.create(folder / "venv")
