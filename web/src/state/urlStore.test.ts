@@ -21,7 +21,7 @@ test("defaults leave the URL bare", () => {
 });
 
 test("awkward text survives the round trip", () => {
-  const state = {
+  const state: typeof DEFAULTS = {
     ...DEFAULTS,
     smoothing: 0,
     linked: false,

@@ -54,7 +54,8 @@ export function RunList({ runs }: { runs: readonly Run[] }) {
   }
 
   return (
-    <div ref={scroller} className="run-list">
+    // A row that is removed from under the pointer never hears it leave.
+    <div ref={scroller} className="run-list" onPointerLeave={() => highlightRun(null)}>
       <ul style={{ height: virtualizer.getTotalSize() }} onKeyDown={onKeyDown}>
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const run = runs[index];

@@ -4,9 +4,8 @@ import { isInWindow, type PlacedLine, type Scene } from "./scene";
 
 const LINE_WIDTH_PX = 1.5;
 const RAW_ALPHA = 0.28;
-const JAGGED_ALPHA = 0.55;
+const JAGGED_ALPHA = 0.7;
 const SUPERSEDED_ALPHA = 0.55;
-const SUPERSEDED_DASH = [1.5, 3];
 /** Points get dots once they are this far apart, on average. */
 const DOT_SPACING_PX = 9;
 const MARKER_SPACING_PX = 46;
@@ -17,14 +16,15 @@ export function paintLines(context: Context, scene: Scene, lines: readonly Place
 
   for (const placed of scene.isSmoothed ? lines : []) {
     // A line with several rows to a pixel covers itself, and would not stay faint.
-    const overlap = placed.xPx.length / (plotWidth(scene) * scene.size.pixelRatio);
-    context.globalAlpha = RAW_ALPHA / Math.min(Math.max(overlap, 1), 3);
+    const overlap = placed.xPx.length / (drawnWidth(scene, placed) * scene.size.pixelRatio);
+    context.globalAlpha =
+      (placed.line.superseded ? RAW_ALPHA / 2 : RAW_ALPHA) / Math.min(Math.max(overlap, 1), 3);
     strokeLine(context, scene, placed, placed.rawPx, {});
   }
 
   context.globalAlpha = SUPERSEDED_ALPHA;
   for (const placed of lines.filter(({ line }) => line.superseded)) {
-    strokeLine(context, scene, placed, placed.smoothedPx, { width: LINE_WIDTH_PX, dash: SUPERSEDED_DASH });
+    strokeLine(context, scene, placed, placed.smoothedPx, { width: LINE_WIDTH_PX, dash: placed.style.dash });
     paintDots(context, scene, placed, isSparse(scene, placed));
   }
 
@@ -42,6 +42,17 @@ export function paintLines(context: Context, scene: Scene, lines: readonly Place
 
 function plotWidth({ plot }: Scene): number {
   return plot.right - plot.left;
+}
+
+/** How much of the plot's width a line crosses: a short run beside long ones takes little of it. */
+function drawnWidth({ plot }: Scene, { xPx }: PlacedLine): number {
+  let left = plot.right;
+  let right = plot.left;
+  for (let row = 0; row < xPx.length; row++) {
+    if (xPx[row] < left) left = xPx[row];
+    if (xPx[row] > right) right = xPx[row];
+  }
+  return Math.max(Math.min(right, plot.right) - Math.max(left, plot.left), 1);
 }
 
 function isInPlot(scene: Scene, x: number, y: number): boolean {

@@ -57,6 +57,8 @@ const MARGIN_PX = { top: 2, right: 8, bottom: 18, leastLeft: 36 };
 /** Between the plot's edge and the domain's ends: room for dots at the sides, and for marks above and below. */
 const INSET_PX = { x: 4, y: 11 };
 
+const SUPERSEDED_LOOK = { dash: [1.5, 3], marker: null };
+
 export function buildScene(data: ChartData, styles: RunStyles, options: SceneOptions): Scene {
   const { size, logY } = options;
   const { axis, logX } = data.query;
@@ -76,8 +78,9 @@ export function buildScene(data: ChartData, styles: RunStyles, options: SceneOpt
   const xScale = new Scale(xDomain, logX, left + INSET_PX.x, right - INSET_PX.x);
 
   const lines = data.lines.flatMap((line): PlacedLine | [] => {
-    const style = styles.get(line.runName);
-    if (!style) return [];
+    const runStyle = styles.get(line.runName);
+    if (!runStyle) return [];
+    const style = line.superseded ? { ...runStyle, ...SUPERSEDED_LOOK } : runStyle;
     const rawPx = yScale.pixels(line.values);
     const smoothedPx = data.isSmoothed ? yScale.pixels(line.smoothed) : rawPx;
     return {

@@ -11,8 +11,8 @@ import { MATCHES_KEY, PINNED_KEY, type Section } from "./sections";
 const GAP_PX = 8;
 
 const CARD_PX: Record<CardSize, { minWidth: number; height: number }> = {
-  small: { minWidth: 260, height: 206 },
-  medium: { minWidth: 340, height: 290 },
+  small: { minWidth: 250, height: 206 },
+  medium: { minWidth: 308, height: 290 },
   large: { minWidth: 540, height: 420 },
 };
 
