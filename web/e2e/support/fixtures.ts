@@ -1,0 +1,110 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { PALETTE } from "../../src/state/palette";
+import { Card, recordCanvasText } from "./card";
+import { EventFile, type Point, START_TIME } from "./eventFile";
+import { type ReverseProxy, startProxy } from "./proxy";
+import { type Server, startServer } from "./server";
+
+/** The colours of the first runs to start, in the light theme. */
+export const [BLUE, ORANGE, GREEN] = PALETTE.map(({ light }) => light);
+
+interface ChartRequest {
+  tag: string;
+  runs: number[];
+  buckets: number;
+}
+
+/** A log folder, a server on it, and the page. */
+class Dashboard {
+  readonly logdir: string;
+  readonly chartRequests: ChartRequest[] = [];
+  server?: Server;
+  private proxy?: ReverseProxy;
+  private readonly home = mkdtempSync(path.join(tmpdir(), "tensorglass-page-"));
+  private filesWritten = 0;
+
+  constructor(private readonly page: Page) {
+    this.logdir = path.join(this.home, "logs");
+    mkdirSync(this.logdir);
+    page.on("request", (request) => {
+      if (request.url().endsWith("api/scalars/chart")) this.chartRequests.push(request.postDataJSON());
+    });
+  }
+
+  /** Begins a file in a run. Each begins 1,000 seconds after the one before. */
+  write(run: string, series: Record<string, Point[]>): EventFile {
+    return new EventFile(path.join(this.logdir, run), START_TIME + 1000 * this.filesWritten++).append(series);
+  }
+
+  /** Waits for the first pass, so that colours go by start time and not by which run was read first. */
+  async serve(): Promise<Server> {
+    this.server = await startServer(this.logdir, this.home, this.server?.port);
+    const events = await fetch(`${this.server.url}api/events`);
+    for await (const text of events.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+      if (/"done":\s*true/.test(text)) break;
+    }
+    return this.server;
+  }
+
+  async serveBehindProxy(): Promise<ReverseProxy> {
+    this.proxy = await startProxy(await this.serve());
+    return this.proxy;
+  }
+
+  async open(queryAndHash = ""): Promise<void> {
+    await this.page.goto((await this.serve()).url + queryAndHash);
+  }
+
+  card(tag: string, within: Locator = this.page.locator(".card-grid")): Card {
+    return new Card(within.locator(`[data-card-tag=${JSON.stringify(tag)}]`).first());
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  run(name: string): Locator {
+    const checkbox = this.page.getByRole("checkbox", { name, exact: true });
+    return this.page.getByRole("complementary").getByRole("listitem").filter({ has: checkbox });
+  }
+
+  cardTags(): Promise<(string | undefined)[]> {
+    return this.page
+      .locator("[data-card-tag]")
+      .evaluateAll((cards) => cards.map((card) => card.dataset.cardTag));
+  }
+
+  async dispose(): Promise<void> {
+    this.proxy?.stop();
+    await this.server?.stop();
+    rmSync(this.home, { recursive: true });
+  }
+}
+
+/** Every test also fails on an uncaught error, or on anything that the content security policy blocks. */
+export const test = base.extend<{ dashboard: Dashboard }>({
+  dashboard: async ({ page }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on(
+      "console",
+      (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
+    );
+    await page.addInitScript(recordCanvasText);
+
+    const dashboard = new Dashboard(page);
+    await use(dashboard);
+    await dashboard.dispose();
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Retries a group of assertions until the page has caught up. */
+export function eventually(check: () => Promise<void>): Promise<void> {
+  return expect(check).toPass({ timeout: 15_000, intervals: [50, 100, 250] });
+}
+
+export { expect };

@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import path from "node:path";
+
+const BINARY =
+  process.env.TENSORGLASS_BINARY ?? path.join(import.meta.dirname, "../../../build/bin/tensorglass");
+
+export interface Server {
+  url: string;
+  port: number;
+  stop(): Promise<void>;
+}
+
+/** Starts the real program. Whatever it keeps for itself goes under `home`. */
+export async function startServer(logdir: string, home: string, port = 0): Promise<Server> {
+  const env = { ...process.env, XDG_CACHE_HOME: home, XDG_DATA_HOME: home, XDG_STATE_HOME: home };
+  const child = spawn(BINARY, ["--logdir", logdir, "--port", String(port)], {
+    env,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+
+  const url = await new Promise<string>((resolve, reject) => {
+    let output = "";
+    child.stderr.on("data", (chunk) => {
+      output += chunk;
+      const ready = / at (http:\S+) \(Press/.exec(output);
+      if (ready) resolve(ready[1]);
+    });
+    child.on("error", (error) =>
+      reject(new Error(`Run "make build", or set TENSORGLASS_BINARY: ${error.message}`)),
+    );
+    child.on("exit", (code) => reject(new Error(`${BINARY} exited with ${code}: ${output}`)));
+  });
+
+  async function stop() {
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    child.kill();
+    await once(child, "exit");
+  }
+  return { url, port: Number(new URL(url).port), stop };
+}
