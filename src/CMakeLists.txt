@@ -11,6 +11,8 @@ add_layer(storage tensorglass_base)
 add_layer(formats tensorglass_storage deps::json deps::protozero)
 add_layer(store tensorglass_base)
 add_layer(ingest tensorglass_formats tensorglass_store)
+# The hot loop's inner loops run some four times each, too few to pay for setting up vectors.
+set_source_files_properties(ingest/event_scanner.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 add_layer(writer tensorglass_formats)
 add_layer(analysis tensorglass_ingest)
 add_layer(server tensorglass_analysis deps::boost deps::zlib)

@@ -32,8 +32,20 @@ bool HasFileWithin(const Run& run, const LogRoot& root) {
   return IsWithin(run.files().front()->path, root.path);
 }
 
-bool IsBlank(const std::shared_ptr<const EventFile>& file) {
-  return file->contents.tags.empty() && file->findings.empty();
+// TensorFlow's profiler leaves such a file only to make its folder a run; nothing is ever written to it.
+bool IsPlaceholder(const EventFile& file) { return file.path.ends_with(".profile-empty"); }
+
+bool IsWaitingForFlush(const SharedRun& run) {
+  return std::ranges::all_of(
+             run->files(),
+             [](const auto& file) { return file->contents.tags.empty() && file->findings.empty(); }) &&
+         !std::ranges::all_of(run->files(), [](const auto& file) { return IsPlaceholder(*file); });
+}
+
+// As opposed to holding nothing yet, or nothing readable, which have findings of their own.
+bool HoldsSomething(const SharedRun& run) {
+  return std::ranges::any_of(
+      run->files(), [](const auto& file) { return !file->contents.tags.empty() || IsPlaceholder(*file); });
 }
 
 void DiagnoseFiles(const Run& run, std::vector<Finding>& out) {
@@ -68,8 +80,7 @@ void DiagnoseRestarts(const SharedRun& run, const TagTable& tags, std::vector<Fi
 
 std::string NearbyAdvice(const std::string& path) {
   const std::vector<std::string> nearby = FindNearbyLogs(path);
-  return nearby.empty() ? ""
-                        : fmt::format(" There are event files nearby, in {}.", fmt::join(nearby, " and in "));
+  return nearby.empty() ? "" : fmt::format(" There are event files nearby, in {}.", fmt::join(nearby, ", "));
 }
 
 Finding DescribeOtherKinds(const LogRoot& root, const std::vector<SharedRun>& runs) {
@@ -92,7 +103,10 @@ Finding DescribeOtherKinds(const LogRoot& root, const std::vector<SharedRun>& ru
 void DiagnoseRoot(const LogRoot& root, std::vector<SharedRun> runs, std::vector<Finding>& out) {
   std::erase_if(runs, [&](const SharedRun& run) { return !HasFileWithin(*run, root); });
   if (runs.empty()) {
-    const auto own = std::ranges::find(out, root.path, &Finding::path);
+    // A folder that cannot be read may well hold event files.
+    const auto own = std::ranges::find_if(out, [&](const Finding& finding) {
+      return finding.problem.severity != Severity::kInfo && IsWithin(finding.path, root.path);
+    });
     if (own == out.end()) {
       out.push_back({problems::kNoEventFiles, root.path,
                      "There are no event files (with \"tfevents\" in their names) here, at any depth." +
@@ -105,22 +119,19 @@ void DiagnoseRoot(const LogRoot& root, std::vector<SharedRun> runs, std::vector<
     return;
   }
 
-  const auto is_blank = [](const SharedRun& run) { return std::ranges::all_of(run->files(), IsBlank); };
-  const auto has_tags = [](const SharedRun& run) {
-    return std::ranges::any_of(run->files(), [](const auto& file) { return !file->contents.tags.empty(); });
-  };
-  const auto first_blank = std::ranges::find_if(runs, is_blank);
-  if (first_blank != runs.end()) {
-    const auto others = static_cast<uint64_t>(std::ranges::count_if(runs, is_blank) - 1);
+  const auto first_waiting = std::ranges::find_if(runs, IsWaitingForFlush);
+  if (first_waiting != runs.end()) {
+    const auto others = static_cast<uint64_t>(std::ranges::count_if(runs, IsWaitingForFlush) - 1);
     out.push_back(
-        {problems::kNothingFlushed, (*first_blank)->path(),
+        {problems::kNothingFlushed, (*first_waiting)->path(),
          "A writer has opened an event file here, but has flushed no summary to it yet." +
              (others > 0 ? fmt::format(" The same goes for {}.", CountOf(others, "other run")) : ""),
          std::string(kFlushFix)});
   }
   const bool has_scalars =
       std::ranges::any_of(runs, [](const auto& run) { return !run->scalar_tags().empty(); });
-  if (!has_scalars && std::ranges::any_of(runs, has_tags)) out.push_back(DescribeOtherKinds(root, runs));
+  if (!has_scalars && std::ranges::any_of(runs, HoldsSomething))
+    out.push_back(DescribeOtherKinds(root, runs));
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ inline constexpr uint64_t kLongestPayload = 0x7FFFFFFF;  // Protobuf's own limit
 // The payload's length, if the kRecordHeaderSize bytes at `header` are a sound header.
 inline std::optional<size_t> PayloadLength(const char* header) {
   const auto length = Load<uint64_t>(header);
-  if (length > kLongestPayload || MaskedCrc32c({header, 8}) != Load<uint32_t>(header + 8))
+  if (length > kLongestPayload || MaskedCrc32c({header, 8}) != Load<uint32_t>(header + 8)) [[unlikely]]
     return std::nullopt;
   return length;
 }

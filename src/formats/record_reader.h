@@ -75,9 +75,11 @@ class RecordReader {
     const uint64_t buffered_end = buffered_.end;
     while (offset < stop && offset + kRecordOverhead <= buffered_end) {
       const std::optional<size_t> length = PayloadLength(record);
-      if (!length || offset + kRecordOverhead + *length > buffered_end) break;
+      if (!length || offset + kRecordOverhead + *length > buffered_end) [[unlikely]]
+        break;
       const std::string_view payload(record + kRecordHeaderSize, *length);
-      if (!PayloadIsIntact(payload)) break;
+      if (!PayloadIsIntact(payload)) [[unlikely]]
+        break;
       visit(payload, offset);
       record += kRecordOverhead + *length;
       offset += kRecordOverhead + *length;

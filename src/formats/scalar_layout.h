@@ -25,11 +25,12 @@ inline std::optional<EventHead> SplitEventHead(std::string_view record) {
   constexpr char kWallTimeKey = 0x09;
   constexpr char kStepKey = 0x10;
   constexpr size_t kLongestHead = 1 + 8 + 1 + 10;
-  if (record.size() < kLongestHead || record[0] != kWallTimeKey) return std::nullopt;
+  if (record.size() < kLongestHead || record[0] != kWallTimeKey) [[unlikely]]
+    return std::nullopt;
 
   size_t at = 9;
   uint64_t step = 0;
-  if (record[at] == kStepKey) {
+  if (record[at] == kStepKey) [[likely]] {
     ++at;
     for (int shift = 0;; shift += 7) {
       if (shift > 63) return std::nullopt;
@@ -52,7 +53,8 @@ class ScalarLayout {
   void Forget() { body_size_ = kNoLayout; }
 
   bool Matches(const EventHead& head) const {
-    if (head.body.size() != body_size_) return false;
+    if (head.body.size() != body_size_) [[unlikely]]
+      return false;
     // The words end where the body ends. The first may reach back into the head, which its mask hides.
     const char* bytes = head.body.data() + body_size_ - 8 * words_.size();
     uint64_t difference = 0;
@@ -66,7 +68,10 @@ class ScalarLayout {
   // The head must match.
   double ValueOf(const EventHead& head) const {
     const char* bytes = head.body.data() + value_offset_;
-    return is_double_ ? Load<double>(bytes) : Load<float>(bytes);
+    if (is_double_) [[unlikely]] {
+      return Load<double>(bytes);
+    }
+    return Load<float>(bytes);
   }
 
  private:

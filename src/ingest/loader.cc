@@ -16,7 +16,7 @@ constexpr auto kTick = 200ms;
 // Lets a burst of writes become one batch.
 constexpr auto kBatchPause = 10ms;
 // Looking at a file or folder takes a few microseconds, so these keep the cost well under 1% of a core.
-constexpr auto kPollPausePerEntry = 1ms;
+constexpr auto kPollPausePerEntry = 2ms;
 constexpr auto kAuditPausePerEntry = 10ms;
 // Watched folders are audited too: a write through a mapping or another mount raises no notification.
 constexpr auto kShortestAuditPause = 5s;

@@ -141,7 +141,7 @@ class HttpServer::Transport {
     const auto addresses = AddressesOf(io_, options.host);
     if (!addresses) return Failure(addresses.error());
     error_code error;
-    const unsigned last_port = options.port + options.ports_to_try - 1;
+    const unsigned last_port = std::min<unsigned>(options.port + options.ports_to_try - 1, UINT16_MAX);
     for (const asio::ip::address& address : *addresses) {
       for (unsigned port = options.port; port <= last_port; ++port) {
         error = Bind(acceptor_, {address, static_cast<uint16_t>(port)});
