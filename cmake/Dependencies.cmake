@@ -31,6 +31,11 @@ find_library_dependency(protozero protozero/pbf_reader.hpp "" libprotozero-dev p
 find_library_dependency(re2 re2/re2.h re2 libre2-dev re2-devel)
 find_library_dependency(zlib zlib.h z zlib1g-dev zlib-devel)
 
+find_library(mimalloc_LIBRARY mimalloc)
+if(NOT mimalloc_LIBRARY)
+  report_missing(mimalloc libmimalloc-dev mimalloc-devel)
+endif()
+
 # Newer versions of RE2 need Abseil, which only their pkg-config file tells.
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)

@@ -22,3 +22,9 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS "cli/*.cc")
 add_executable(tensorglass ${cli_sources})
 target_compile_definitions(tensorglass PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_writer deps::cli11 deps::re2)
+
+# glibc grows a thread's heap by one system call a page, which slows loading. Linking mimalloc
+# replaces malloc, so it goes first, into the program alone, and not beside a sanitizer's own.
+if(NOT TENSORGLASS_SANITIZERS)
+  target_link_options(tensorglass PRIVATE "LINKER:--push-state,--no-as-needed,${mimalloc_LIBRARY},--pop-state")
+endif()

@@ -27,14 +27,16 @@ void ScalarLayout::Learn(std::string_view record, const Event& event, std::strin
   value_offset_ = static_cast<uint16_t>(float_bytes.data() - head->body.data());
   is_double_ = float_bytes.size() == sizeof(double);
 
-  words_.resize((body_size_ + 7) / 8);
-  const size_t padding = 8 * words_.size() - body_size_;
+  words_.resize((body_size_ + sizeof(Wide) - 1) / sizeof(Wide));
+  const size_t padding = sizeof(Wide) * words_.size() - body_size_;
+  first_word_offset_ = static_cast<int8_t>(-static_cast<int>(padding));
   std::array<char, kLongestBody> mask;
   std::memset(mask.data(), 0, padding);
   std::memset(mask.data() + padding, 0xFF, body_size_);
   std::memset(mask.data() + padding + value_offset_, 0, float_bytes.size());
   for (size_t i = 0; i < words_.size(); ++i) {
-    words_[i] = {Load<uint64_t>(head->body.data() - padding + 8 * i), Load<uint64_t>(mask.data() + 8 * i)};
+    words_[i] = {Load<Wide>(head->body.data() - padding + sizeof(Wide) * i),
+                 Load<Wide>(mask.data() + sizeof(Wide) * i)};
   }
 }
 

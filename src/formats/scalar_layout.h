@@ -2,6 +2,7 @@
 // bytes each time but for the value. Once the general decoder has read one, the rest need only be compared.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory_resource>
@@ -20,27 +21,42 @@ struct EventHead {
   std::string_view body;  // The rest of the record.
 };
 
+inline std::optional<EventHead> SplitHeadWithLongStep(std::string_view record) {
+  uint64_t step = 0;
+  for (size_t at = 10, shift = 0; at < record.size() && shift < 64; shift += 7) {
+    const auto byte = static_cast<unsigned char>(record[at++]);
+    step |= uint64_t{byte & 0x7FU} << shift;
+    if (byte >= 0x80) continue;
+    return EventHead{Load<double>(record.data() + 1),
+                     static_cast<int64_t>(step),
+                     {record.data() + at, record.size() - at}};
+  }
+  return std::nullopt;
+}
+
 // Empty unless the record starts with its wall time and then its step, which is absent when 0.
 inline std::optional<EventHead> SplitEventHead(std::string_view record) {
   constexpr char kWallTimeKey = 0x09;
   constexpr char kStepKey = 0x10;
-  constexpr size_t kLongestHead = 1 + 8 + 1 + 10;
-  if (record.size() < kLongestHead || record[0] != kWallTimeKey) [[unlikely]]
+  constexpr size_t kStepAt = 10;
+  if (record.size() < kStepAt + 4 || record[0] != kWallTimeKey) [[unlikely]] {
     return std::nullopt;
-
-  size_t at = 9;
-  uint64_t step = 0;
-  if (record[at] == kStepKey) [[likely]] {
-    ++at;
-    for (int shift = 0;; shift += 7) {
-      if (shift > 63) return std::nullopt;
-      const auto byte = static_cast<unsigned char>(record[at++]);
-      step |= uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) break;
-    }
   }
-  return EventHead{
-      Load<double>(record.data() + 1), static_cast<int64_t>(step), {record.data() + at, record.size() - at}};
+  size_t end = kStepAt - 1;
+  uint32_t step = 0;
+  if (record[end] == kStepKey) [[likely]] {
+    // A step below 2^28 is a varint of at most four bytes, which can be gathered without a loop.
+    const auto word = Load<uint32_t>(record.data() + kStepAt);
+    const uint32_t last_byte_flags = ~word & 0x80808080U;
+    if (last_byte_flags == 0) [[unlikely]] {
+      return SplitHeadWithLongStep(record);
+    }
+    const uint32_t bytes = word & (last_byte_flags ^ (last_byte_flags - 1));
+    const uint32_t pairs = (bytes & 0x007F007FU) | (bytes >> 1 & 0x3F803F80U);
+    step = (pairs & 0x3FFFU) | pairs >> 16 << 14;
+    end = kStepAt + 1 + static_cast<unsigned>(std::countr_zero(last_byte_flags)) / 8;
+  }
+  return EventHead{Load<double>(record.data() + 1), step, {record.data() + end, record.size() - end}};
 }
 
 class ScalarLayout {
@@ -52,17 +68,19 @@ class ScalarLayout {
   void Learn(std::string_view record, const Event& event, std::string_view float_bytes);
   void Forget() { body_size_ = kNoLayout; }
 
+  // The record must lie in memory behind its framing header, since a few bytes before it may be read.
   bool Matches(const EventHead& head) const {
     if (head.body.size() != body_size_) [[unlikely]]
       return false;
-    // The words end where the body ends. The first may reach back into the head, which its mask hides.
-    const char* bytes = head.body.data() + body_size_ - 8 * words_.size();
-    uint64_t difference = 0;
-    for (const Word& word : words_) {
-      difference |= (Load<uint64_t>(bytes) ^ word.pattern) & word.mask;
-      bytes += 8;
-    }
-    return difference == 0;
+    // The words end where the body ends. The first may reach back before it, which its mask hides.
+    const char* bytes = head.body.data() + first_word_offset_;
+    Wide difference = {};
+    const Word* word = words_.data();
+    do {
+      difference |= (Load<Wide>(bytes) ^ word->pattern) & word->mask;
+      bytes += sizeof(Wide);
+    } while (++word != std::to_address(words_.end()));
+    return (difference[0] | difference[1]) == 0;
   }
 
   // The head must match.
@@ -77,14 +95,17 @@ class ScalarLayout {
  private:
   static constexpr uint32_t kNoLayout = UINT32_MAX;  // Longer than any record.
 
+  using Wide = uint64_t __attribute__((vector_size(16)));
+
   struct Word {
-    uint64_t pattern;
-    uint64_t mask;
+    Wide pattern;
+    Wide mask;
   };
 
   std::pmr::vector<Word> words_;
   uint32_t body_size_ = kNoLayout;
   uint16_t value_offset_ = 0;
+  int8_t first_word_offset_ = 0;
   bool is_double_ = false;
 };
 

@@ -6,6 +6,9 @@
 namespace tensorglass {
 namespace {
 
+// Enough that no thread idles for long while the last part is read.
+constexpr uint64_t kPartsPerThread = 6;
+
 std::vector<ByteRange> SplitEvenly(ByteRange range, uint64_t largest_part) {
   const uint64_t length = range.end - range.begin;
   const uint64_t count = std::max<uint64_t>(1, (length + largest_part - 1) / largest_part);
@@ -46,11 +49,10 @@ std::vector<Stretch> RangeScanner::Scan(const ByteSource& source, ByteRange rang
   return stretches;
 }
 
-bool RangeScanner::ReleaseMemory() {
+void RangeScanner::ReleaseMemory() {
   std::vector<std::unique_ptr<EventScanner>> released;
   const std::scoped_lock lock(mutex_);
   released.swap(idle_scanners_);
-  return !released.empty();
 }
 
 uint64_t RangeScanner::ChoosePartSize(const ByteSource& source, ByteRange range) {
@@ -58,7 +60,8 @@ uint64_t RangeScanner::ChoosePartSize(const ByteSource& source, ByteRange range)
   if (length <= limits_.smallest_part) return limits_.smallest_part;
   const ByteRange sample_range = {range.begin, range.begin + std::min<uint64_t>(length, limits_.read_size)};
   const size_t tags = ScanPart(source, sample_range.end, sample_range, true)->contents.tags.size();
-  const uint64_t wanted = std::max(length / (2 * pool_.size()), tags * limits_.part_bytes_per_tag);
+  const uint64_t wanted =
+      std::max(length / (kPartsPerThread * pool_.size()), tags * limits_.part_bytes_per_tag);
   return std::clamp(wanted, limits_.smallest_part, limits_.largest_part);
 }
 

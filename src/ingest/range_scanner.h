@@ -34,8 +34,8 @@ class RangeScanner {
   // found.
   std::vector<Stretch> Scan(const ByteSource& source, ByteRange range, const OnProgress& on_progress);
 
-  // Frees the buffers that are kept between scans. Returns whether there were any.
-  bool ReleaseMemory();
+  // Frees the buffers that are kept between scans.
+  void ReleaseMemory();
 
  private:
   uint64_t ChoosePartSize(const ByteSource& source, ByteRange range);

@@ -1,7 +1,5 @@
 #include "ingest/run_scheduler.h"
 
-#include <malloc.h>
-
 #include <utility>
 
 namespace tensorglass {
@@ -61,10 +59,7 @@ void RunScheduler::ReleaseMemoryIfQuiet() {
     const std::scoped_lock lock(mutex_);
     if (std::exchange(changed_lately_, false) || busy_runs_ > 0) return;
   }
-  if (!scanner_.ReleaseMemory()) return;
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
+  scanner_.ReleaseMemory();
 }
 
 // Needs mutex_.

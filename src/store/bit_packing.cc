@@ -1,6 +1,7 @@
 #include "store/bit_packing.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -12,6 +13,19 @@ namespace {
 
 // A wider value could straddle nine bytes, so it is stored whole.
 constexpr unsigned kWidestPacked = 56;
+
+[[gnu::always_inline]] inline void WriteFields(std::span<const uint64_t> fields, unsigned width, char* out) {
+  uint64_t pending = 0;
+  unsigned pending_bits = 0;
+  for (const uint64_t field : fields) {
+    pending |= field << pending_bits;
+    pending_bits += width;
+    Put(out, pending);
+    out += pending_bits / 8;
+    pending >>= pending_bits & ~7U;
+    pending_bits %= 8;
+  }
+}
 
 TENSORGLASS_VECTORIZED char* PackGroup(std::span<const uint64_t> values, char* out) {
   // Compared as signed, so that small negative differences lie next to small positive ones.
@@ -36,17 +50,20 @@ TENSORGLASS_VECTORIZED char* PackGroup(std::span<const uint64_t> values, char* o
     std::memcpy(out, values.data(), values.size_bytes());
     return out + values.size_bytes();
   }
-  uint64_t pending = 0;
-  unsigned pending_bits = 0;
-  for (const uint64_t value : values) {
-    pending |= (value - base) >> shift << pending_bits;
-    pending_bits += width;
-    Put(out, pending);
-    out += pending_bits / 8;
-    pending >>= pending_bits & ~7U;
-    pending_bits %= 8;
+  // Writing is serial, so narrow values are first joined in pairs, which vectors can do.
+  std::array<uint64_t, kPackingGroupSize + 1> fields;
+  const size_t count = values.size();
+  for (size_t i = 0; i < count; ++i) fields[i] = (values[i] - base) >> shift;
+  if (2 * width <= kWidestPacked) {
+    fields[count] = 0;
+    std::array<uint64_t, kPackingGroupSize / 2> pairs;
+    const size_t pair_count = (count + 1) / 2;
+    for (size_t i = 0; i < pair_count; ++i) pairs[i] = fields[2 * i] | fields[2 * i + 1] << width;
+    WriteFields({pairs.data(), pair_count}, 2 * width, out);
+  } else {
+    WriteFields({fields.data(), count}, width, out);
   }
-  return pending_bits > 0 ? out + 1 : out;
+  return out + (count * width + 7) / 8;
 }
 
 TENSORGLASS_VECTORIZED const char* UnpackGroup(const char* in, std::span<uint64_t> values) {

@@ -111,7 +111,8 @@ Result<void> WriteFinishedRuns(const std::string& root, double now) {
       .and_then([&] { return WriteRun(folder("narrow"), {.width = 8}, kPastSteps, start + 120); })
       .and_then([&] { return WriteRestartedRun(folder("restarted"), start + 240); })
       .and_then([&] {
-        return WriteRun(folder("diverged"), {.learning_rate = 6, .warmup_steps = 4000}, 1500, start + 360);
+        return WriteRun(folder("diverged"), {.width = 256, .learning_rate = 8, .warmup_steps = 12'000}, 3000,
+                        start + 360);
       });
 }
 
