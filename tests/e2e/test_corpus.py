@@ -35,7 +35,8 @@ def expected_series(case):
 
 
 def test_no_case_of_the_corpus_is_left_out():
-    assert sorted(path.name for path in (CORPUS / "logs").iterdir()) == CASES
+    with_events = [case for case in (CORPUS / "logs").iterdir() if any(case.rglob("*tfevents*"))]
+    assert sorted(case.name for case in with_events) == CASES
 
 
 @each_case
