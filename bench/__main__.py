@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from bench import chart_query, corpus, first_chart, flush, idle, loading, report
+from bench import chart_query, corpus, first_chart, flush, graph_view, idle, loading, report
 from bench.race import WORKLOADS
 from bench.report import Row
 from bench.settings import Settings
@@ -14,6 +14,7 @@ PARTS: dict[str, Callable[[Settings], Iterator[Row]]] = {
     "query": chart_query.measure,
     "page": first_chart.measure,
     "flush": flush.measure,
+    "graph": graph_view.measure,
     "idle": idle.measure,
     "export": corpus.measure,
 }

@@ -1,5 +1,6 @@
 """A headless Chromium with an empty cache."""
 
+import json
 import shutil
 import time
 from collections.abc import Iterator
@@ -33,3 +34,16 @@ def blank_page() -> Iterator[Page]:
         page.set_default_timeout(TIMEOUT_MILLISECONDS)
         time.sleep(SETTLE_SECONDS)
         yield page
+
+
+# A stopwatch is a script that leaves a promise of the page's own clock, which starts with the
+# navigation. So the driver adds no delay.
+def element_stopwatch(selector: str) -> str:
+    return f"""
+    window.firstDrawn = new Promise((resolve) => {{
+      const look = () => {{
+        if (document.querySelector({json.dumps(selector)})) resolve(performance.now());
+        else requestAnimationFrame(look);
+      }};
+      requestAnimationFrame(look);
+    }});"""

@@ -4,12 +4,11 @@ Above 500 runs TensorBoard selects none, and draws no curve unasked. Its clock t
 first empty chart. Screenshots in build/bench/screenshots show each page a second later.
 """
 
-import json
 import statistics
 from collections.abc import Iterator
 
 from bench import race
-from bench.browser import blank_page
+from bench.browser import blank_page, element_stopwatch
 from bench.report import Row, speedup_row
 from bench.servers import loaded
 from bench.settings import OUTPUT, TENSORBOARD, TENSORGLASS, Settings
@@ -17,26 +16,12 @@ from bench.settings import OUTPUT, TENSORBOARD, TENSORGLASS, Settings
 MOST_RUNS_TENSORBOARD_SELECTS = 500
 SCREENSHOT_DELAY_MILLISECONDS = 1000
 
-
-# A stopwatch is a script that leaves a promise of the page's own clock, which starts with the
-# navigation. So the driver adds no delay.
-def element_stopwatch(selector: str) -> str:
-    return f"""
-    window.firstChart = new Promise((resolve) => {{
-      const look = () => {{
-        if (document.querySelector({json.dumps(selector)})) resolve(performance.now());
-        else requestAnimationFrame(look);
-      }};
-      requestAnimationFrame(look);
-    }});"""
-
-
 OUR_CURVE = element_stopwatch('[data-card-tag][data-drawn-points]:not([data-drawn-points="0"])')
 THEIR_EMPTY_CHART = element_stopwatch("scalar-card-component line-chart canvas")
 # TensorBoard draws with WebGL in workers, which the document cannot see. Each is therefore started
 # behind a preamble that reports the time of its first draw call, before any pixel is filled.
 THEIR_CURVE = """
-window.firstChart = new Promise((resolve) => {
+window.firstDrawn = new Promise((resolve) => {
   new BroadcastChannel("drawn").onmessage = ({ data }) => resolve(data - performance.timeOrigin);
 });
 window.Worker = class extends Worker {
@@ -77,7 +62,7 @@ def time_page(name: str, command: list[str], workload: str, stopwatch: str, roun
             with blank_page() as page:
                 page.add_init_script(stopwatch)
                 page.goto(server.url, wait_until="commit")
-                times.append(page.wait_for_function("window.firstChart").json_value() / 1000)
+                times.append(page.wait_for_function("window.firstDrawn").json_value() / 1000)
                 page.wait_for_timeout(SCREENSHOT_DELAY_MILLISECONDS)
                 page.screenshot(path=OUTPUT / "screenshots" / f"{workload}-{name}.png")
     return float(statistics.median(times))
