@@ -75,7 +75,7 @@ class Server:
         return contextlib.closing(connection)
 
     def request(self, route, headers=None, body=None, **query):
-        target = f"{route}?{urlencode(query)}" if query else route
+        target = f"{route}?{urlencode(query, doseq=True)}" if query else route
         with self.connect() as connection:
             connection.request("GET" if body is None else "POST", target, body, headers or {})
             response = connection.getresponse()

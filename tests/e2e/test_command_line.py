@@ -17,7 +17,7 @@ def test_version_is_the_projects():
 def test_help_names_every_command_on_standard_output():
     result = run("--help")
     assert (result.returncode, result.stderr) == (0, "")
-    for command in ("serve", "demo", "export", "doctor"):
+    for command in ("serve", "demo", "export", "doctor", "graph"):
         assert command in result.stdout
 
 
@@ -35,6 +35,8 @@ def test_help_names_every_command_on_standard_output():
         "export . --run (",
         "export . --tag [",
         "doctor",
+        "graph",
+        "graph . --trace",
     ],
 )
 def test_a_usage_error_exits_with_2(logs, words):

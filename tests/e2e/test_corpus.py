@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from program import CORPUS, doctor, export, problems, run
+from program import CORPUS, codes, doctor, export, problems, run
 
 CASES = [
     "tensorboardx",
@@ -19,6 +19,7 @@ CASES = [
     "tf2-keras",
     "torch",
 ]
+PROBLEMS = {"tf1-graph-only": {"summaries-never-written"}, "tf1-placement": {"device-not-used"}}
 each_case = pytest.mark.parametrize("case", CASES)
 
 
@@ -66,6 +67,6 @@ def test_only_the_resumed_runs_have_superseded_points(case):
 
 
 @each_case
-def test_every_run_is_listed_and_none_has_a_problem(case, serve):
+def test_every_run_is_listed_and_only_the_planted_problems_are_found(case, serve):
     assert sorted(serve(CORPUS / "logs" / case).runs()) == sorted(expected_runs(case))
-    assert problems(doctor(CORPUS / "logs" / case)) == []
+    assert set(codes(problems(doctor(CORPUS / "logs" / case)))) == PROBLEMS.get(case, set())

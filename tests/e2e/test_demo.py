@@ -6,6 +6,8 @@ from tensorboard import data_compat
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 from tensorboard.util import tensor_util
 
+from graph_protos import logged_graph, logged_traces, ops_by_name, recorded_costs
+from graphs import Report, ServedGraph
 from program import doctor, export, problems, wait_for
 
 
@@ -46,3 +48,15 @@ def test_the_demo_keeps_training_while_it_serves(serve):
 
     before = point_count()
     wait_for(lambda: point_count() > before, True)
+
+
+def test_the_demo_has_a_graph_with_statistics(logs, serve):
+    served = ServedGraph(serve("demo", "--logdir", logs))
+    run, tag = served.entry["run"], served.structure["traces"][0]["tag"]
+    names = ops_by_name(logged_graph(logs / run))
+    assert served.names == list(names)
+
+    costs = Report(logs, "--run", run, "--trace", tag).costs()
+    assert costs.keys() == recorded_costs(logged_traces(logs / run)[tag], names).keys()
+    assert sum(cost.micros for cost in costs.values()) > 0
+    assert sum(cost.bytes for cost in costs.values()) > 0

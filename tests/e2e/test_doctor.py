@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from events import FILE_NAME, START, histogram, points, scalars, write_run
-from program import BINARY, CORPUS, doctor, run, wait_for
+from program import BINARY, doctor, run, wait_for
 
 
 @pytest.fixture
@@ -67,7 +67,6 @@ def test_a_writer_that_has_flushed_nothing(logs, reason, has_version):
 def test_logs_with_other_data_but_no_scalars(logs, reason):
     write_run(logs / "run", histogram(0))
     assert kind(reason(logs)) == ("no-scalars", "info")
-    assert kind(reason(CORPUS / "logs/tf1-graph-only")) == ("no-scalars", "info")
 
 
 def test_a_record_cut_short_is_mentioned_only_once_the_file_is_old(logs):
