@@ -32,8 +32,9 @@ bool StartsWithControl(std::string_view text) {
 }
 
 std::string Escape(std::string_view text, bool escape_controls) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string out;
-  out.reserve(text.size());
   while (!text.empty()) {
     const size_t length = escape_controls && StartsWithControl(text) ? 0 : SequenceLength(text);
     if (length == 0) {
@@ -106,6 +107,12 @@ bool NaturalLess(std::string_view left, std::string_view right) {
   }
   if (a.empty() && b.empty()) return left < right;  // They differ at most in leading zeros.
   return a.empty();
+}
+
+std::string_view TakeUntil(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
 }
 
 std::string CountOf(uint64_t count, std::string_view noun) {

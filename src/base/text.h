@@ -1,6 +1,8 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -19,6 +21,17 @@ std::string EscapeHtml(std::string_view text);
 
 // A total order on names in which digits compare as numbers: "run2" comes before "run10".
 bool NaturalLess(std::string_view left, std::string_view right);
+
+// Removes and returns what comes before the first separator, and drops the separator.
+std::string_view TakeUntil(std::string_view& text, char separator);
+
+// Empty unless all of the text is one number that fits.
+template <class T>
+std::optional<T> ParseNumber(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
 
 // "1 file", "2 files".
 std::string CountOf(uint64_t count, std::string_view noun);

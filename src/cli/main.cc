@@ -1,12 +1,12 @@
 // Reads the command line. CLI11 is slow to compile, so no other file includes it.
 #include <algorithm>
-#include <charconv>
 #include <exception>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 
@@ -15,13 +15,6 @@ namespace {
 
 constexpr uint16_t kFirstDefaultPort = 6006;
 constexpr unsigned kDefaultPortCount = 100;
-
-template <class T>
-std::optional<T> ParseNumber(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
 
 void SetPort(ListenOptions& listen, const std::string& text) {
   const std::optional<uint16_t> port = text == "default" ? kFirstDefaultPort : ParseNumber<uint16_t>(text);

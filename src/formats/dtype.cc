@@ -1,6 +1,9 @@
 #include "formats/dtype.h"
 
+#include <array>
 #include <bit>
+#include <cctype>
+#include <string_view>
 #include <cmath>
 #include <limits>
 
@@ -53,10 +56,32 @@ double FromSmallFloat(uint64_t bits) {
   return sign * std::ldexp(mantissa + kTopMantissa + 1, exponent - kBias - kMantissaBits);
 }
 
+constexpr std::array<std::string_view, kLastDataType + 1> kEnumNames = {
+    "invalid", "float", "double", "int32", "uint8", "int16", "int8", "string", "complex64", "int64", "bool", "qint8",
+    "quint8", "qint32", "bfloat16", "qint16", "quint16", "uint16", "complex128", "half", "resource", "variant", "uint32",
+    "uint64", "float8_e5m2", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz", "float8_e5m2fnuz", "int4", "uint4",
+    "int2", "uint2", "float4_e2m1fn"};
+
 }  // namespace
 
+std::string TypeName(int64_t dtype) {
+  const bool is_reference = dtype > kReferenceOffset;
+  const int64_t base = is_reference ? dtype - kReferenceOffset : dtype;
+  if (base < 0 || base > kLastDataType) return "dtype " + std::to_string(dtype);
+  std::string name(kEnumNames[base]);
+  if (name == "float") name = "float32";
+  if (name == "double") name = "float64";
+  if (name == "half") name = "float16";
+  return is_reference ? name + "_ref" : name;
+}
+
+std::string TypeEnumName(int64_t dtype) {
+  std::string name = "DT_";
+  for (const char c : kEnumNames.at(dtype)) name += static_cast<char>(std::toupper(c));
+  return name;
+}
+
 std::optional<NumberType> FindNumberType(int64_t dtype) {
-  constexpr int64_t kReferenceOffset = 100;
   switch (dtype > kReferenceOffset ? dtype - kReferenceOffset : dtype) {
     case 1:
       return NumberType{4, kFloatListField, FromFloat};

@@ -1,11 +1,20 @@
-// TensorFlow's DataType (tensorflow/core/framework/types.proto), for the types that hold a real number.
+// TensorFlow's DataType (tensorflow/core/framework/types.proto).
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace tensorglass {
+
+inline constexpr int64_t kLastDataType = 33;
+inline constexpr int64_t kReferenceOffset = 100;  // Added for a reference to a tensor of the type.
+
+// "float32", "int64_ref".
+std::string TypeName(int64_t dtype);
+// "DT_FLOAT", for a type from 1 to kLastDataType.
+std::string TypeEnumName(int64_t dtype);
 
 struct NumberType {
   size_t bytes;         // Of one element in a tensor's raw content.

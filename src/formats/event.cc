@@ -8,21 +8,13 @@
 namespace tensorglass {
 namespace {
 
-std::string_view BytesField(std::string_view message, uint32_t field) {
-  std::string_view bytes;
-  for (auto reader = wire::Reader(message); reader.next(field, protozero::pbf_wire_type::length_delimited);) {
-    bytes = wire::TakeBytes(reader);
-  }
-  return bytes;
-}
-
 void DecodeMetadata(std::string_view message, SummaryValue& value) {
   constexpr int64_t kScalarClass = 1;
   bool is_scalar_class = false;
   for (auto reader = wire::Reader(message); reader.next();) {
     switch (reader.tag_and_type()) {
       case wire::Bytes(1):
-        value.plugin = BytesField(wire::TakeBytes(reader), 1);
+        value.plugin = wire::BytesField(wire::TakeBytes(reader), 1);
         break;
       case wire::Bytes(2):
         value.display_name = wire::TakeBytes(reader);
@@ -107,8 +99,7 @@ void DecodeSummary(std::string_view message, std::vector<SummaryValue>& values) 
 
 bool IsSessionStart(std::string_view session_log) {
   constexpr int64_t kStart = 1;
-  auto reader = wire::Reader(session_log);
-  return reader.next(1, protozero::pbf_wire_type::varint) && reader.get_int64() == kStart;
+  return wire::IntField(session_log, 1) == kStart;
 }
 
 void DecodeFields(std::string_view record, Event& event) {
@@ -141,7 +132,7 @@ void DecodeFields(std::string_view record, Event& event) {
         break;
       case wire::Bytes(8):
         take_as(Form::kRunMetadata);
-        event.run_metadata_tag = BytesField(event.payload, 1);
+        event.run_metadata_tag = wire::BytesField(event.payload, 1);
         break;
       case wire::Bytes(9):
         take_as(Form::kMetaGraph);

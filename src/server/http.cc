@@ -6,6 +6,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/text.h"
+
 namespace tensorglass {
 namespace {
 
@@ -23,13 +25,6 @@ std::string DecodeComponent(std::string_view text) {
     }
   }
   return decoded;
-}
-
-// Removes and returns what comes before the first separator, and drops the separator.
-std::string_view TakeUntil(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
 }
 
 std::optional<std::string> Gzip(std::string_view text) {

@@ -1,0 +1,106 @@
+#include "formats/node_def.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/attribute.h"
+#include "formats/wire.h"
+
+namespace tensorglass {
+namespace {
+
+// Spreads a hash's bits, so that a sum of such hashes, which ignores their order, is still a good hash.
+uint64_t Mix(uint64_t hash) { return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U; }
+
+void ReadWellKnownAttribute(std::string_view name, std::string_view value, Node& node) {
+  constexpr std::string_view kColocationPrefix = "loc:@";
+  if (name == "_class") {
+    for (const std::string_view hint : AttributeStrings(value)) {
+      if (hint.starts_with(kColocationPrefix)) {
+        node.colocated_with.push_back(EscapeInvalidUtf8(hint.substr(kColocationPrefix.size())));
+      }
+    }
+  } else if (name == "_output_shapes") {
+    node.output_shapes = AttributeShapes(value);
+  } else if (name == "shared_name") {
+    for (const std::string_view shared : AttributeStrings(value)) node.resource_name = EscapeInvalidUtf8(shared);
+  } else if (name == "value") {
+    const std::vector<std::string_view> strings = AttributeTensorStrings(value);
+    constexpr size_t kLongestText = 1024;
+    if (strings.size() == 1 && strings[0].size() <= kLongestText) node.constant_text = EscapeInvalidUtf8(strings[0]);
+  }
+}
+
+void AddAttribute(std::string_view name, std::string_view value, NodeDef& def) {
+  Node& node = def.node;
+  node.attributes.push_back({EscapeInvalidUtf8(name), DescribeAttribute(value)});
+  if (!name.starts_with('_')) node.attribute_hash += Mix(Mix(StringHash()(name)) + StringHash()(value));
+  ReadWellKnownAttribute(name, value, node);
+  for (const std::string_view function : AttributeFunctions(value)) {
+    def.functions.push_back({node.attributes.back().name, EscapeInvalidUtf8(function)});
+  }
+}
+
+}  // namespace
+
+NodeDef DecodeNodeDef(std::string_view message) {
+  NodeDef def;
+  Node& node = def.node;
+  std::string_view shape_attribute;
+  for (auto reader = wire::Reader(message); reader.next();) {
+    switch (reader.tag_and_type()) {
+      case wire::Bytes(1):
+        node.name = EscapeInvalidUtf8(wire::TakeBytes(reader));
+        break;
+      case wire::Bytes(2):
+        node.op = EscapeInvalidUtf8(wire::TakeBytes(reader));
+        break;
+      case wire::Bytes(3):
+        node.inputs.push_back(ParseNodeInput(wire::TakeBytes(reader)));
+        break;
+      case wire::Bytes(4):
+        node.device = EscapeInvalidUtf8(wire::TakeBytes(reader));
+        break;
+      case wire::Bytes(5): {
+        const std::string_view entry = wire::TakeBytes(reader);
+        const std::string_view name = wire::BytesField(entry, 1);
+        const std::string_view value = wire::BytesField(entry, 2);
+        if (name == "shape") shape_attribute = value;
+        AddAttribute(name, value, def);
+        break;
+      }
+      default:
+        reader.skip();
+    }
+  }
+  const bool outputs_its_shape = node.op == "Placeholder" || node.op == "VariableV2";
+  if (node.output_shapes.empty() && outputs_its_shape) node.output_shapes = AttributeShapes(shape_attribute);
+  std::ranges::sort(node.attributes, {}, &Attribute::name);
+  std::ranges::stable_sort(def.functions, {}, &FunctionReference::attribute);
+  return def;
+}
+
+std::vector<Node> DecodePartitionGraphs(const std::vector<std::string_view>& graph_defs) {
+  std::vector<Node> nodes;
+  for (const std::string_view graph : graph_defs) {
+    for (const std::string_view node : wire::BytesFields(graph, 1)) nodes.push_back(DecodeNodeDef(node).node);
+  }
+  return nodes;
+}
+
+NodeInput ParseNodeInput(std::string_view text) {
+  if (text.starts_with('^')) return {EscapeInvalidUtf8(text.substr(1)), NodeInput::kControl};
+  const size_t last_colon = text.rfind(':');
+  const std::optional<uint16_t> slot =
+      last_colon == std::string_view::npos ? std::nullopt : ParseNumber<uint16_t>(text.substr(last_colon + 1));
+  if (!slot) return {EscapeInvalidUtf8(text), 0};
+
+  std::string_view name = text.substr(0, last_colon);
+  const size_t colon = name.rfind(':');
+  // PyTorch's names can hold "::", which is no output argument.
+  const bool names_argument = colon != std::string_view::npos && name.find(':') == colon && name.find('/', colon) == std::string_view::npos;
+  if (names_argument) name = name.substr(0, colon);
+  return {EscapeInvalidUtf8(name), *slot};
+}
+
+}  // namespace tensorglass

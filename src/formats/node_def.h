@@ -1,0 +1,31 @@
+// TensorFlow's NodeDef. Debug information and full types are ignored. Malformed input throws
+// protozero::exception.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/graph.h"
+
+namespace tensorglass {
+
+struct FunctionReference {
+  std::string attribute;
+  std::string function;
+};
+
+struct NodeDef {
+  Node node;
+  std::vector<FunctionReference> functions;  // Those that its attributes name.
+};
+
+NodeDef DecodeNodeDef(std::string_view message);
+
+// The nodes of some GraphDefs, taken together.
+std::vector<Node> DecodePartitionGraphs(const std::vector<std::string_view>& graph_defs);
+
+// "a/b", "a/b:2" or "^a/b"; and in a function's body, "a/b:out:1".
+NodeInput ParseNodeInput(std::string_view text);
+
+}  // namespace tensorglass

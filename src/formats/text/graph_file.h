@@ -1,0 +1,15 @@
+// A file that holds a graph and nothing else: a GraphDef, MetaGraphDef or SavedModel, binary or text, or a Keras
+// model's JSON. The kind is told from the content, never from the name.
+#pragma once
+
+#include <string_view>
+
+#include "base/result.h"
+#include "model/graph.h"
+
+namespace tensorglass {
+
+// A failure is a clause that says why it is no graph.
+Result<Graph> DecodeGraphFile(std::string_view bytes);
+
+}  // namespace tensorglass
