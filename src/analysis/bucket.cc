@@ -18,6 +18,7 @@ void Bucket::Add(const Row& row) {
   const Role infinity = value > 0 ? kPositiveInfinity : kNegativeInfinity;
   const Role role = std::isnan(value) ? kNan : infinity;
   if (!Has(role)) Keep(role, row);
+  Keep(kLastNonFinite, row);
 }
 
 void Bucket::Add(const BlockRows& rows, size_t begin, size_t end) {

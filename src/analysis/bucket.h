@@ -50,6 +50,7 @@ class Bucket {
     kNan,
     kPositiveInfinity,
     kNegativeInfinity,
+    kLastNonFinite,
     kRoleCount,
   };
 

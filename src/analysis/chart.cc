@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/lines.h"
+#include "base/text.h"
 
 namespace tensorglass {
 namespace {
 
 struct PlacedLine {
-  RunId run;
+  const Run& run;
   Axis axis;
   Line line;
 };
@@ -27,14 +27,18 @@ Interval ChooseWindow(const ChartQuery& query, std::optional<Interval> extent) {
 }
 
 // One mark a bucket is all that a chart can show.
-std::vector<Point> RestartsInView(const PlacedLine& placed, const Buckets& buckets) {
-  std::vector<Point> restarts;
+std::vector<Restart> RestartsInView(const PlacedLine& placed, const Buckets& buckets) {
+  std::vector<Restart> restarts;
   size_t last_bucket = Buckets::kLeft;
-  for (const Point& restart : placed.line.restarts) {
-    const double x = placed.axis.XOf(restart);
+  for (const Restart& restart : placed.line.restarts) {
+    const double x = placed.axis.XOf(restart.point);
     if (!buckets.window().Contains(x)) continue;
     const size_t bucket = buckets.Find(x, last_bucket);
-    if (std::exchange(last_bucket, bucket) != bucket) restarts.push_back(restart);
+    if (std::exchange(last_bucket, bucket) != bucket) {
+      restarts.push_back(restart);
+    } else if (restart.supersedes) {
+      restarts.back() = restart;
+    }
   }
   return restarts;
 }
@@ -53,14 +57,16 @@ Chart MakeChart(const std::vector<SharedRun>& runs, TagId tag, const ChartQuery&
     for (Line& line : LinesOf(series)) {
       if (line.superseded && !query.with_superseded) continue;
       chart.extent = Hull(chart.extent, axis.Extent(line.blocks, query.log_x));
-      lines.push_back({run->id(), axis, std::move(line)});
+      lines.push_back({*run, axis, std::move(line)});
     }
   }
 
   const Buckets buckets(ChooseWindow(query, chart.extent), query.buckets, query.log_x);
   for (const PlacedLine& placed : lines) {
     const Line& line = placed.line;
-    chart.lines.push_back({placed.run, line.writer, line.superseded, CountPoints(line.blocks),
+    const std::string_view path = placed.run.files()[line.first_file]->path;
+    chart.lines.push_back({placed.run.id(), line.writer, EscapeInvalidUtf8(path.substr(path.rfind('/') + 1)),
+                           line.superseded, CountPoints(line.blocks),
                            ReduceLine(line.blocks, placed.axis, buckets, query.smoothing),
                            RestartsInView(placed, buckets)});
   }

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "analysis/lines.h"
 #include "analysis/reduce.h"
 #include "store/store.h"
 
@@ -25,10 +27,11 @@ struct ChartQuery {
 struct ChartLine {
   RunId run;
   size_t writer;
+  std::string file_name;  // Of its first file.
   bool superseded;
   uint64_t points;  // In the whole line.
   ReducedLine reduced;
-  std::vector<Point> restarts;  // In the window.
+  std::vector<Restart> restarts;  // In the window.
 };
 
 struct Chart {

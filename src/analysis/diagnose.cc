@@ -60,6 +60,23 @@ void DiagnoseFiles(const Run& run, std::vector<Finding>& out) {
   }
 }
 
+void DiagnoseUnnamedScalars(const Run& run, const TagTable& tags, std::vector<Finding>& out) {
+  std::set<std::string_view> names;
+  for (const auto& file : run.files()) {
+    for (const auto& tag : file->contents.tags) {
+      if (tag->first_plugin.empty() && !tag->blocks.empty() && !run.HasScalars(tag->tag))
+        names.insert(tags.Name(tag->tag));
+    }
+  }
+  if (names.empty()) return;
+  out.push_back(
+      {problems::kUnnamedScalar, run.path(),
+       fmt::format(
+           "Single numbers under {}, such as \"{}\", are not charted: they were logged as plain tensors.",
+           CountOf(names.size(), "tag"), *names.begin()),
+       "Log them with tf.summary.scalar or add_scalar."});
+}
+
 void DiagnoseRestarts(const SharedRun& run, const TagTable& tags, std::vector<Finding>& out) {
   if (run->files().size() == 1 && run->files()[0]->contents.markers.empty()) return;
   std::optional<std::string_view> first_tag;
@@ -145,6 +162,7 @@ std::vector<Finding> Diagnose(const Store& store, const std::vector<LogRoot>& ro
   }
   for (const SharedRun& run : runs) {
     DiagnoseFiles(*run, findings);
+    DiagnoseUnnamedScalars(*run, store.tags(), findings);
     DiagnoseRestarts(run, store.tags(), findings);
   }
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.problem.severity; });

@@ -32,7 +32,15 @@ struct Writer {
   Moment end;
   Line standing;
   const Series::Piece* last_piece = nullptr;
-  bool restarted = false;  // Since its last standing point.
+  // Since its last standing point.
+  bool restarted = false;
+  bool lost_points = false;
+
+  void AddStanding(const Block& block) {
+    standing.blocks.push_back(&block);
+    if (restarted) standing.restarts.push_back({block.summary().first, lost_points});
+    restarted = lost_points = false;
+  }
 };
 
 }  // namespace
@@ -43,20 +51,22 @@ std::vector<Line> LinesOf(const Series& series) {
   const Series::Piece* last_superseded = nullptr;
   for (const FilePieces& file : FilesByStart(series)) {
     auto writer = std::ranges::find_if(writers, [&](const Writer& w) { return w.end < file.lifetime.start; });
-    if (writer == writers.end()) writer = writers.insert(writer, {.standing = {.writer = writers.size()}});
+    if (writer == writers.end())
+      writer = writers.insert(
+          writer, {.standing = {.writer = writers.size(), .first_file = file.lifetime.start.file}});
     writer->end = file.lifetime.end;
 
     for (const Series::Piece& piece : file.pieces) {
       writer->restarted |= writer->last_piece != nullptr && !SameAttempt(writer->last_piece, piece);
       writer->last_piece = &piece;
       if (piece.superseded) {
-        if (!SameAttempt(last_superseded, piece)) lines.push_back({writer->standing.writer, true, {}, {}});
+        if (!SameAttempt(last_superseded, piece))
+          lines.push_back({writer->standing.writer, true, piece.file});
         lines.back().blocks.push_back(piece.block);
         last_superseded = &piece;
+        writer->lost_points = true;
       } else {
-        writer->standing.blocks.push_back(piece.block);
-        if (std::exchange(writer->restarted, false))
-          writer->standing.restarts.push_back(piece.block->summary().first);
+        writer->AddStanding(*piece.block);
       }
     }
   }

@@ -34,6 +34,9 @@ inline constexpr Problem kNothingFlushed{"nothing-flushed", Severity::kInfo};
 inline constexpr Problem kNoScalars{"no-scalars", Severity::kInfo};
 inline constexpr Problem kIncompleteRecord{"incomplete-record", Severity::kInfo};
 inline constexpr Problem kTemporaryFile{"temporary-file", Severity::kInfo};
+inline constexpr Problem kDuplicateFile{"duplicate-file", Severity::kInfo};
+inline constexpr Problem kBrokenLink{"broken-link", Severity::kInfo};
+inline constexpr Problem kUnnamedScalar{"unnamed-scalar", Severity::kInfo};
 inline constexpr Problem kSupersededPoints{"superseded-points", Severity::kInfo};
 }  // namespace problems
 

@@ -110,6 +110,20 @@ void RequirePaths(const std::vector<std::string>& paths) {
   }
 }
 
+// One letter added, dropped or changed, or two swapped.
+bool IsOneSlipFrom(std::string_view typed, std::string_view meant) {
+  while (!typed.empty() && !meant.empty() && typed.front() == meant.front()) {
+    typed.remove_prefix(1);
+    meant.remove_prefix(1);
+  }
+  while (!typed.empty() && !meant.empty() && typed.back() == meant.back()) {
+    typed.remove_suffix(1);
+    meant.remove_suffix(1);
+  }
+  const bool swapped = typed.size() == 2 && meant.size() == 2 && typed[0] == meant[1] && typed[1] == meant[0];
+  return swapped || (typed.size() <= 1 && meant.size() <= 1);
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -124,6 +138,14 @@ class CommandLine {
   }
 
   int Execute(std::vector<std::string> words) {
+    if (const std::optional<std::string> meant =
+            words.empty() ? std::nullopt : MistypedCommand(words.front())) {
+      return Fail(
+          kUsageError,
+          fmt::format("There is no command or folder \"{0}\". Did you mean `tensorglass {1}`? To wait for "
+                      "that folder, run `tensorglass serve {0}`.",
+                      words.front(), *meant));
+    }
     if (words.empty() || !IsCommandOrOwnFlag(words.front())) words.insert(words.begin(), "serve");
     const std::string command = words.front();
     std::ranges::reverse(words);  // As CLI11 takes them.
@@ -145,6 +167,16 @@ class CommandLine {
     const auto is_named = [&](const CLI::App* command) { return command->get_name() == word; };
     return word == "-h" || word == "--help" || word == "--version" ||
            !app_.get_subcommands(std::function<bool(CLI::App*)>(is_named)).empty();
+  }
+
+  // A log folder need not exist yet, so a slip would otherwise start a server that waits for ever.
+  std::optional<std::string> MistypedCommand(const std::string& word) {
+    if (IsCommandOrOwnFlag(word) || StatPath(word)) return std::nullopt;
+    if (word == "help" || word == "version") return "--" + word;
+    for (const CLI::App* command : app_.get_subcommands(std::function<bool(CLI::App*)>())) {
+      if (IsOneSlipFrom(word, command->get_name())) return command->get_name();
+    }
+    return std::nullopt;
   }
 
   void AddServe() {

@@ -5,6 +5,22 @@
 #include <utility>
 
 namespace tensorglass {
+namespace {
+
+void SkipTo(ReadOutcome& outcome, uint64_t next) {
+  AddDamage(outcome.damage, {outcome.end, next});
+  outcome.end = next;
+}
+
+}  // namespace
+
+void AddDamage(std::vector<ByteRange>& damage, ByteRange range) {
+  if (!damage.empty() && damage.back().end == range.begin) {
+    damage.back().end = range.end;
+  } else {
+    damage.push_back(range);
+  }
+}
 
 RecordReader::RecordReader(const ByteSource& source, uint64_t size, std::vector<char>& buffer,
                            size_t read_size)
@@ -33,9 +49,13 @@ bool RecordReader::Prepare(ReadOutcome& outcome) {
     const std::optional<size_t> length = PayloadLength(At(outcome.end));
     if (length && !std::exchange(stuck_, false)) {
       if (Buffer(outcome.end, kRecordOverhead + *length)) return true;
-      break;
+      // Usually the rest is on its way. But its writer may have been killed, and another have gone on.
+      const std::optional<uint64_t> next = FindRecordsThatEndTheFile(outcome.end + kRecordHeaderSize);
+      if (!next) break;
+      SkipTo(outcome, *next);
+    } else if (!SkipDamage(outcome, length)) {
+      return false;
     }
-    if (!SkipDamage(outcome, length)) return false;
   }
   if (outcome.end < size_) outcome.tail = Tail::kIncomplete;
   return false;
@@ -56,13 +76,20 @@ bool RecordReader::SkipDamage(ReadOutcome& outcome, std::optional<size_t> claime
     outcome.tail = still_arriving ? Tail::kIncomplete : Tail::kDamaged;
     return false;
   }
-  if (!outcome.damage.empty() && outcome.damage.back().end == begin) {
-    outcome.damage.back().end = *next;
-  } else {
-    outcome.damage.push_back({begin, *next});
-  }
-  outcome.end = *next;
+  SkipTo(outcome, *next);
   return true;
+}
+
+// One record alone could be a payload's own, cut off by chance just where it ends.
+std::optional<uint64_t> RecordReader::FindRecordsThatEndTheFile(uint64_t from) {
+  while (const std::optional<uint64_t> first = FindHeader({from, size_})) {
+    uint64_t end = *first;
+    size_t count = 0;
+    for (; HasIntactRecordAt(end); ++count) end += kRecordOverhead + *PayloadLength(At(end));
+    if (end == size_ && count >= 2) return first;
+    from = end + 1;
+  }
+  return std::nullopt;
 }
 
 bool RecordReader::IsZeroFrom(uint64_t offset) {

@@ -19,6 +19,9 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
+// Joins ranges that touch.
+void AddDamage(std::vector<ByteRange>& damage, ByteRange range);
+
 // What follows the last record that was read.
 enum class Tail {
   kNone,        // Nothing, or records that were not asked for.
@@ -93,6 +96,7 @@ class RecordReader {
   // Moves `outcome.end` past any damage and buffers the record there. False if there is none, for now.
   bool Prepare(ReadOutcome& outcome);
   bool SkipDamage(ReadOutcome& outcome, std::optional<size_t> claimed_length);
+  std::optional<uint64_t> FindRecordsThatEndTheFile(uint64_t from);
   bool IsZeroFrom(uint64_t offset);
 
   // False if the source ends or fails before all of these bytes.

@@ -51,6 +51,16 @@ std::shared_ptr<const EventFile> FileFollower::Refresh(RangeScanner& scanner,
   return snapshot_;
 }
 
+std::optional<FileIdentity> FileFollower::identity() const {
+  return position_.status ? std::optional(position_.status->identity) : std::nullopt;
+}
+
+bool FileFollower::Contains(const FileFollower& other) const {
+  if (!other.position_.anchor || other.position_.offset > position_.offset) return false;
+  const IoResult<LocalFile> file = LocalFile::Open(path_);
+  return file && other.AnchorHolds(*file);
+}
+
 FileFollower::Verdict FileFollower::Compare(const LocalFile& file) const {
   if (!position_.status) return Verdict::kStartOver;
   const FileStatus& before = *position_.status;

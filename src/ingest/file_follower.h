@@ -22,6 +22,12 @@ class FileFollower {
   std::shared_ptr<const EventFile> Refresh(RangeScanner& scanner,
                                            const RangeScanner::OnProgress& on_progress);
 
+  // Of the file as last read, if it was.
+  std::optional<FileIdentity> identity() const;
+
+  // Whether this file begins with all that has been read of the other, judged by the other's last record.
+  bool Contains(const FileFollower& other) const;
+
  private:
   // What has been read, and where to go on.
   struct Position {

@@ -37,22 +37,16 @@ Finding DescribeForeignFile(const std::string& path, bool is_gzip) {
   }
   return {
       problems::kNotAnEventFile, path,
-      "It is named like an event file, but holds no intact record from byte offset 0 on.",
-      "If it is an archive or a Git LFS pointer, unpack or fetch it. If it is no event file, rename it so "
-      "that its name lacks \"tfevents\"."};
+      "It is no event file: it holds no intact record from byte offset 0 on.",
+      "If it is an archive or a Git LFS pointer, unpack or fetch it. Event files, and no others, should have "
+      "\"tfevents\" in their names."};
 }
 
 }  // namespace
 
 void FileHealth::Add(const Stretch& stretch) {
   const ReadOutcome& outcome = stretch.outcome;
-  for (const ByteRange& range : outcome.damage) {
-    if (!damage.empty() && damage.back().end == range.begin) {
-      damage.back().end = range.end;
-    } else {
-      damage.push_back(range);
-    }
-  }
+  for (const ByteRange& range : outcome.damage) AddDamage(damage, range);
   damaged_tail = outcome.tail == Tail::kDamaged ? std::optional(outcome.end) : std::nullopt;
   bad_events.Add(stretch.bad_events);
   bad_scalars.Add(stretch.bad_scalars);

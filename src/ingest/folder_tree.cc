@@ -32,6 +32,17 @@ std::set<FileIdentity> AncestorsOf(const std::vector<LogRoot>& roots) {
   return ancestors;
 }
 
+// Reported together, since a sweep can have one in each of thousands of runs.
+struct PassedOver {
+  std::string first;
+  size_t count = 0;
+
+  void Add(const std::string& folder, const std::vector<std::string>& names) {
+    if (count == 0 && !names.empty()) first = JoinPath(folder, names.front());
+    count += names.size();
+  }
+};
+
 Finding DescribeMissingRoot(const std::string& path) {
   return {problems::kPathNotFound, path, "This log folder does not exist yet.",
           "Check the path. If the training has not started, wait: a running server notices when it appears."};
@@ -55,13 +66,19 @@ class FolderTree::Walker {
       queue.pop_front();
       Visit(pending);
     }
-    if (temporary_count_ > 0) {
+    if (temporary_files_.count > 0) {
       findings_.push_back(
-          {problems::kTemporaryFile, first_temporary_,
+          {problems::kTemporaryFile, temporary_files_.first,
            fmt::format("Passed over {} named like a hidden or half-copied event file.",
-                       CountOf(temporary_count_, "file")),
+                       CountOf(temporary_files_.count, "file")),
            "Nothing, if a copy is under way. To have a file read, remove the dot from the start "
            "of its name, or the download's ending from its end."});
+    }
+    if (broken_links_.count > 0) {
+      findings_.push_back(
+          {problems::kBrokenLink, broken_links_.first,
+           fmt::format("Passed over {} whose target is missing.", CountOf(broken_links_.count, "link")),
+           "If it should lead to logs, mount the disk that it points to, or mend the link."});
     }
     return std::move(findings_);
   }
@@ -90,11 +107,11 @@ class FolderTree::Walker {
     Report(pending, folder, is_due);
 
     const bool children_may_have_moved = relisted || replaced;
-    for (const std::string& name : folder.subfolders) {
+    for (const std::string& name : folder.entries.subfolders) {
       folders_.push_back({JoinPath(pending.path, name), JoinPath(pending.name, name), false, false,
                           children_may_have_moved});
     }
-    for (const std::string& name : folder.linked_folders) {
+    for (const std::string& name : folder.entries.linked_folders) {
       links_.push_back({JoinPath(pending.path, name), JoinPath(pending.name, name), false, true, true});
     }
   }
@@ -124,15 +141,13 @@ class FolderTree::Walker {
     } else if (folder.error && pending.is_root) {
       findings_.push_back(DescribeMissingRoot(pending.path));
     }
-    if (!folder.temporary_files.empty() && temporary_count_ == 0) {
-      first_temporary_ = JoinPath(pending.path, folder.temporary_files.front());
-    }
-    temporary_count_ += folder.temporary_files.size();
+    temporary_files_.Add(pending.path, folder.entries.temporary_files);
+    broken_links_.Add(pending.path, folder.entries.broken_links);
 
-    if (folder.event_files.empty()) return;
+    if (folder.entries.event_files.empty()) return;
     const bool is_one_file = folder.status && folder.status->type == FileType::kRegular;
     const std::string path = is_one_file ? fs::path(pending.path).parent_path().string() : pending.path;
-    on_run_({UniqueName(pending.name), path, folder.event_files, is_due});
+    on_run_({UniqueName(pending.name), path, folder.entries.event_files, is_due});
   }
 
   // Escaping can make two names alike.
@@ -151,8 +166,8 @@ class FolderTree::Walker {
   std::deque<Pending> folders_;
   std::deque<Pending> links_;
   std::vector<Finding> findings_;
-  std::string first_temporary_;
-  size_t temporary_count_ = 0;
+  PassedOver temporary_files_;
+  PassedOver broken_links_;
 };
 
 FolderTree::FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier)
@@ -168,7 +183,7 @@ std::vector<Finding> FolderTree::Walk(const std::function<void(const RunFolder&)
 bool FolderTree::List(const std::string& path, Folder& folder) {
   if (folder.status->type != FileType::kFolder) {
     folder = {.due = folder.due, .last_walk = folder.last_walk, .status = folder.status};
-    if (folder.status->type == FileType::kRegular) folder.event_files = {fs::path(path).filename()};
+    if (folder.status->type == FileType::kRegular) folder.entries.event_files = {fs::path(path).filename()};
     return true;
   }
 
@@ -180,28 +195,33 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
   if (!entries) folder.is_watched = false;
   if (!entries && !IsMissing(entries.error())) return false;
 
-  folder.subfolders.clear();
-  folder.linked_folders.clear();
-  folder.event_files.clear();
-  folder.temporary_files.clear();
-  if (!entries) return true;
-  for (FolderEntry& entry : *entries) {
-    const EventFileName kind = ClassifyFileName(entry.name);
-    // A link's target changes, or comes to be, without a word to the folder that holds the link.
-    if (entry.type == FileType::kMissing) folder.is_settled = folder.is_watched = false;
-    if (entry.type == FileType::kFolder) {
-      (entry.is_link ? folder.linked_folders : folder.subfolders).push_back(std::move(entry.name));
-    } else if (entry.type == FileType::kRegular && kind != EventFileName::kNo) {
-      if (entry.is_link) folder.is_watched = false;
-      (kind == EventFileName::kYes ? folder.event_files : folder.temporary_files)
-          .push_back(std::move(entry.name));
+  folder.entries = entries ? Classify(std::move(*entries)) : Entries();
+  // A link's target changes, or comes to be, without a word to the folder that holds the link.
+  if (!folder.entries.broken_links.empty()) folder.is_settled = folder.is_watched = false;
+  if (folder.entries.has_linked_event_file) folder.is_watched = false;
+  return true;
+}
+
+FolderTree::Entries FolderTree::Classify(std::vector<FolderEntry> listing) {
+  std::erase_if(listing, [](const FolderEntry& entry) {
+    return entry.type == FileType::kOther ||
+           (entry.type == FileType::kRegular && ClassifyFileName(entry.name) == EventFileName::kNo);
+  });
+  std::ranges::sort(listing, NaturalLess, &FolderEntry::name);
+  Entries entries;
+  for (FolderEntry& entry : listing) {
+    if (entry.type == FileType::kMissing) {
+      if (entry.is_link) entries.broken_links.push_back(std::move(entry.name));
+    } else if (entry.type == FileType::kFolder) {
+      (entry.is_link ? entries.linked_folders : entries.subfolders).push_back(std::move(entry.name));
+    } else if (ClassifyFileName(entry.name) == EventFileName::kTemporary) {
+      entries.temporary_files.push_back(std::move(entry.name));
+    } else {
+      entries.has_linked_event_file |= entry.is_link;
+      entries.event_files.push_back(std::move(entry.name));
     }
   }
-  for (auto* names :
-       {&folder.subfolders, &folder.linked_folders, &folder.event_files, &folder.temporary_files}) {
-    std::ranges::sort(*names, NaturalLess);
-  }
-  return true;
+  return entries;
 }
 
 void FolderTree::ForgetUnvisited() {
@@ -213,23 +233,21 @@ void FolderTree::ForgetUnvisited() {
       entry = folders_.erase(entry);
       continue;
     }
-    all_count_ += 1 + folder.event_files.size();
-    if (!folder.is_watched) unwatched_count_ += 1 + folder.event_files.size();
+    all_count_ += 1 + folder.entries.event_files.size();
+    if (!folder.is_watched) unwatched_count_ += 1 + folder.entries.event_files.size();
     ++entry;
   }
 }
 
-bool FolderTree::Mark(const Change& change) {
-  if (change.kind == Change::Kind::kUnknown) {
-    for (auto& [path, folder] : folders_) folder.due = std::max(folder.due, Due::kStatus);
-    return true;
-  }
-  const bool is_content = change.kind == Change::Kind::kContent;
-  const auto folder = folders_.find(change.folder);
-  if (folder == folders_.end() || (is_content && ClassifyFileName(change.name) != EventFileName::kYes)) {
-    return false;
-  }
-  folder->second.due = std::max(folder->second.due, is_content ? Due::kFiles : Due::kListing);
+bool FolderTree::MarkChanged(const std::string& folder) {
+  const auto known = folders_.find(folder);
+  if (known == folders_.end()) return false;
+  known->second.due = Due::kListing;
+  return true;
+}
+
+bool FolderTree::MarkAll() {
+  for (auto& [path, folder] : folders_) folder.due = std::max(folder.due, Due::kStatus);
   return true;
 }
 

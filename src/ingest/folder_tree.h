@@ -33,7 +33,8 @@ class FolderTree {
   std::vector<Finding> Walk(const std::function<void(const RunFolder&)>& on_run);
 
   // Each of these returns whether it marked anything for the next walk.
-  bool Mark(const Change& change);
+  bool MarkChanged(const std::string& folder);
+  bool MarkAll();
   bool MarkReplacedRoots();
   bool MarkUnwatched();
 
@@ -43,7 +44,17 @@ class FolderTree {
 
  private:
   // In rising order of work.
-  enum class Due { kNothing, kFiles, kStatus, kListing };
+  enum class Due { kNothing, kStatus, kListing };
+
+  // Each list is in name order.
+  struct Entries {
+    std::vector<std::string> subfolders;
+    std::vector<std::string> linked_folders;
+    std::vector<std::string> event_files;
+    std::vector<std::string> temporary_files;
+    std::vector<std::string> broken_links;
+    bool has_linked_event_file = false;
+  };
 
   struct Folder {
     Due due = Due::kListing;
@@ -52,16 +63,14 @@ class FolderTree {
     std::error_code error;
     bool is_watched = false;
     bool is_settled = false;  // The status was old enough at listing for any later change to alter it.
-    std::vector<std::string> subfolders;
-    std::vector<std::string> linked_folders;
-    std::vector<std::string> event_files;
-    std::vector<std::string> temporary_files;
+    Entries entries;
   };
 
   class Walker;
 
   // Returns whether the folder was listed again.
   bool List(const std::string& path, Folder& folder);
+  static Entries Classify(std::vector<FolderEntry> listing);
   void ForgetUnvisited();
 
   std::vector<LogRoot> roots_;

@@ -20,6 +20,9 @@ constexpr auto kPollPausePerEntry = 2ms;
 constexpr auto kAuditPausePerEntry = 10ms;
 // Watched folders are audited too: a write through a mapping or another mount raises no notification.
 constexpr auto kShortestAuditPause = 5s;
+// A job that keeps making files, in a tree of very many folders, must not keep a core walking.
+constexpr int kRestPerWalk = 20;
+constexpr auto kLongestRest = 2s;
 constexpr auto kQuietPeriod = 2s;
 
 // True, and restarts the timer, once `pause` has passed since it last was.
@@ -55,6 +58,13 @@ void Loader::Walk() {
   scheduler_.FinishWalk();
 }
 
+bool Loader::Apply(const Change& change) {
+  if (change.kind == Change::Kind::kUnknown) return tree_.MarkAll();
+  if (change.kind == Change::Kind::kListing) return tree_.MarkChanged(change.folder);
+  if (ClassifyFileName(change.name) == EventFileName::kYes) scheduler_.OnWritten(change.folder, change.name);
+  return false;
+}
+
 void Loader::Follow() {
   Walk();
   const auto tick =
@@ -62,9 +72,10 @@ void Loader::Follow() {
   Clock::time_point last_poll = Clock::now();
   Clock::time_point last_audit = last_poll;
   Clock::time_point last_release = last_poll;
+  Clock::time_point next_walk = last_poll;
+  bool marked = false;
   while (!stopping_) {
-    bool marked = false;
-    for (const Change& change : notifier_.Wait(tick)) marked |= tree_.Mark(change);
+    for (const Change& change : notifier_.Wait(marked ? kBatchPause : tick)) marked |= Apply(change);
     if (Elapsed(last_release, kQuietPeriod)) scheduler_.ReleaseMemoryIfQuiet();
     if (options_.follow == LoaderOptions::Follow::kNever) continue;
 
@@ -75,9 +86,14 @@ void Loader::Follow() {
     }
     const auto audit_pause = std::max<Seconds>(
         {options_.poll_interval, kShortestAuditPause, tree_.CountAll() * kAuditPausePerEntry});
-    if (Elapsed(last_audit, audit_pause)) marked |= tree_.Mark({Change::Kind::kUnknown, {}, {}});
+    if (Elapsed(last_audit, audit_pause)) marked |= tree_.MarkAll();
 
-    if (marked) Walk();
+    if (const Clock::time_point start = Clock::now(); marked && start >= next_walk) {
+      Walk();
+      marked = false;
+      next_walk =
+          Clock::now() + std::min<Clock::duration>(kRestPerWalk * (Clock::now() - start), kLongestRest);
+    }
     std::this_thread::sleep_for(kBatchPause);
   }
 }

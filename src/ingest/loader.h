@@ -35,6 +35,8 @@ class Loader {
 
  private:
   void Walk();
+  // Returns whether the change calls for a walk.
+  bool Apply(const Change& change);
   void Follow();
 
   Store& store_;

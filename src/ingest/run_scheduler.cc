@@ -18,10 +18,8 @@ RunScheduler::RunScheduler(Store& store, size_t threads)
     : store_(store), scanner_(store.tags(), pool_, {}), pool_(threads) {}
 
 void RunScheduler::Offer(const RunFolder& folder) {
-  const auto [entry, is_new] = runs_.try_emplace(folder.name);
-  TrackedRun& run = entry->second;
+  TrackedRun& run = runs_.try_emplace(folder.name, TrackedRun{folder.name, {scanner_, pool_}}).first->second;
   run.last_walk = walk_;
-  if (is_new) run.name = folder.name;
   const bool is_first_pass = walk_ == 1;
   if (is_first_pass) {
     run.counts_in_progress = true;
@@ -30,9 +28,10 @@ void RunScheduler::Offer(const RunFolder& folder) {
 
   const std::scoped_lock lock(mutex_);
   if (is_first_pass) ++first_pass_left_;
-  if (!folder.is_due && run.path == folder.path && run.file_names == folder.files) return;
-  run.path = folder.path;
-  run.file_names = folder.files;
+  if (!folder.is_due && run.listing.path == folder.path && run.listing.file_names == folder.files) return;
+  run.listing = {folder.path, folder.files};
+  run_of_folder_[folder.path] = folder.name;
+  run.due.all = true;
   Schedule(run);
 }
 
@@ -40,13 +39,24 @@ void RunScheduler::FinishWalk() {
   const std::scoped_lock lock(mutex_);
   for (auto entry = runs_.begin(); entry != runs_.end();) {
     TrackedRun& run = entry->second;
-    if (run.last_walk != walk_ && !run.file_names.empty()) {
-      run.file_names.clear();
+    if (run.last_walk != walk_ && !run.listing.file_names.empty()) {
+      run.listing.file_names.clear();
+      run.due.all = true;
       Schedule(run);
     }
-    entry = run.file_names.empty() && !run.is_busy ? runs_.erase(entry) : std::next(entry);
+    entry = run.listing.file_names.empty() && !run.is_busy ? runs_.erase(entry) : std::next(entry);
   }
+  std::erase_if(run_of_folder_, [this](const auto& entry) { return !runs_.contains(entry.second); });
   if (walk_++ == 1) CountFirstPassDone();
+}
+
+void RunScheduler::OnWritten(const std::string& folder, const std::string& file_name) {
+  const auto name = run_of_folder_.find(folder);
+  if (name == run_of_folder_.end()) return;
+  TrackedRun& run = runs_.at(name->second);
+  const std::scoped_lock lock(mutex_);
+  run.due.names.insert(file_name);
+  Schedule(run);
 }
 
 bool RunScheduler::WaitForFirstPass(std::chrono::milliseconds timeout) {
@@ -64,7 +74,6 @@ void RunScheduler::ReleaseMemoryIfQuiet() {
 
 // Needs mutex_.
 void RunScheduler::Schedule(TrackedRun& run) {
-  run.is_due = true;
   if (std::exchange(run.is_busy, true)) return;
   ++busy_runs_;
   pool_.Submit([this, &run] { RunJob(run); });
@@ -72,12 +81,15 @@ void RunScheduler::Schedule(TrackedRun& run) {
 
 void RunScheduler::RunJob(TrackedRun& run) {
   std::unique_lock lock(mutex_);
-  run.is_due = false;
-  const std::string path = run.path;
-  const std::vector<std::string> file_names = run.file_names;
+  const RunListing listing = run.listing;
+  const DueFiles due = std::exchange(run.due, {});
   lock.unlock();
 
-  const bool changed = Refresh(run, path, file_names);
+  RangeScanner::OnProgress on_progress;
+  if (run.counts_in_progress)
+    on_progress = [this](uint64_t bytes) { store_.AddProgress({.bytes_done = bytes}); };
+  const bool changed = run.follower.Refresh(listing, due, on_progress);
+  if (changed) store_.Publish(run.name, listing.path, run.follower.files());
   const bool ends_first_pass = std::exchange(run.counts_in_progress, false);
   if (ends_first_pass) store_.AddProgress({.runs_done = 1});
 
@@ -85,33 +97,8 @@ void RunScheduler::RunJob(TrackedRun& run) {
   changed_lately_ |= changed;
   if (ends_first_pass) CountFirstPassDone();
   run.is_busy = false;
-  if (run.is_due) Schedule(run);
+  if (run.due.any()) Schedule(run);
   --busy_runs_;
-}
-
-bool RunScheduler::Refresh(TrackedRun& run, const std::string& path,
-                           const std::vector<std::string>& file_names) {
-  std::map<std::string, FileFollower> kept;
-  std::vector<FileFollower*> followers;
-  for (const std::string& name : file_names) {
-    const std::string file_path = JoinPath(path, name);
-    kept.insert(run.followers.extract(file_path));
-    followers.push_back(&kept.try_emplace(file_path, file_path).first->second);
-  }
-  run.followers = std::move(kept);
-
-  RangeScanner::OnProgress on_progress;
-  if (run.counts_in_progress)
-    on_progress = [this](uint64_t bytes) { store_.AddProgress({.bytes_done = bytes}); };
-  Run::Files files(followers.size());
-  pool_.ParallelFor(followers.size(),
-                    [&](size_t i) { files[i] = followers[i]->Refresh(scanner_, on_progress); });
-  std::erase(files, nullptr);
-
-  if (files == run.published) return false;
-  run.published = files;
-  store_.Publish(run.name, path, std::move(files));
-  return true;
 }
 
 // Needs mutex_.

@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -12,9 +11,9 @@
 #include <vector>
 
 #include "base/thread_pool.h"
-#include "ingest/file_follower.h"
 #include "ingest/folder_tree.h"
 #include "ingest/range_scanner.h"
+#include "ingest/run_follower.h"
 #include "store/store.h"
 
 namespace tensorglass {
@@ -29,6 +28,9 @@ class RunScheduler {
   void Offer(const RunFolder& folder);
   void FinishWalk();
 
+  // Refreshes one file of the run in `folder`, if there is such a run, at no cost to any other.
+  void OnWritten(const std::string& folder, const std::string& file_name);
+
   // Returns whether every run of the first walk had been read within `timeout`. For any thread.
   bool WaitForFirstPass(std::chrono::milliseconds timeout);
 
@@ -37,29 +39,28 @@ class RunScheduler {
 
  private:
   struct TrackedRun {
-    std::string name;
+    const std::string name;
+
+    // For the run's job alone.
+    RunFollower follower;
+    bool counts_in_progress = false;
+
     uint64_t last_walk = 0;  // For the ordering thread alone.
 
     // Guarded by mutex_.
-    std::string path;
-    std::vector<std::string> file_names;
-    bool is_due = false;
+    RunListing listing;
+    DueFiles due;
     bool is_busy = false;
-
-    // For the run's job alone.
-    bool counts_in_progress = false;
-    std::map<std::string, FileFollower> followers;  // By path.
-    Run::Files published;
   };
 
   void Schedule(TrackedRun& run);
   void RunJob(TrackedRun& run);
-  bool Refresh(TrackedRun& run, const std::string& path, const std::vector<std::string>& file_names);
   void CountFirstPassDone();
 
   Store& store_;
   uint64_t walk_ = 1;
   std::unordered_map<std::string, TrackedRun> runs_;  // For the ordering thread; jobs hold references.
+  std::unordered_map<std::string, std::string> run_of_folder_;
 
   std::mutex mutex_;
   std::condition_variable first_pass_done_;

@@ -83,6 +83,7 @@ Response Catalog(const Site& site, const Request& /*request*/) {
   json catalog = {{"instance", site.instance},
                   {"catalog_revision", site.store.revisions().catalog},
                   {"title", EscapeInvalidUtf8(site.title)},
+                  {"following", site.is_following},
                   {"roots", json::array()},
                   {"runs", json::array()}};
   for (const LogRoot& root : site.roots) catalog["roots"].push_back(EscapeInvalidUtf8(root.path));

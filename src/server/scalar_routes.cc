@@ -74,11 +74,14 @@ std::vector<SharedRun> FindRuns(const Store& store, const json& ids) {
 
 json DescribeLine(const ChartLine& line, size_t first_row) {
   json restarts = json::array();
-  for (const Point& restart : line.restarts) {
-    restarts.push_back({{"step", std::to_string(restart.step)}, {"wall_time", restart.wall_time}});
+  for (const Restart& restart : line.restarts) {
+    restarts.push_back({{"step", std::to_string(restart.point.step)},
+                        {"wall_time", restart.point.wall_time},
+                        {"supersedes", restart.supersedes}});
   }
   return {{"run", line.run},
           {"writer", line.writer},
+          {"file", line.file_name},
           {"superseded", line.superseded},
           {"first_row", first_row},
           {"rows", line.reduced.rows.size()},

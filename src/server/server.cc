@@ -31,8 +31,12 @@ Result<std::unique_ptr<Server>> Server::Start(std::vector<LogRoot> roots, const 
 }
 
 Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http)
-    : site_{store_, std::move(roots), options.title, fmt::format("{:08x}", std::random_device()()),
-            options.most_scalars},
+    : site_{store_,
+            std::move(roots),
+            options.title,
+            fmt::format("{:08x}", std::random_device()()),
+            options.most_scalars,
+            options.loader.follow != LoaderOptions::Follow::kNever},
       hosts_(MakeHostPolicy(options, http->is_loopback())),
       loader_(store_, site_.roots, options.loader),
       http_(std::move(http)) {

@@ -16,6 +16,7 @@ struct Site {
   std::string title;
   std::string instance;       // Tells this server's ids and revisions from those of an earlier one.
   uint64_t most_scalars = 0;  // In a reply of TensorBoard's route; 0 for all.
+  bool is_following = true;
 };
 
 }  // namespace tensorglass

@@ -1,6 +1,7 @@
 #include "store/run.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace tensorglass {
@@ -10,17 +11,16 @@ Run::Run(RunId id, std::string name, std::string path, Files files)
   const auto consider_start = [this](double time) {
     start_time_ = std::min(start_time_.value_or(time), time);
   };
+  std::unordered_set<TagId> listed;
   for (const auto& file : files_) {
     if (file->contents.version_time) consider_start(*file->contents.version_time);
     if (file->contents.span) consider_start(file->contents.span->start);
     for (const auto& tag : file->contents.tags) {
-      if (tag->declares_scalars && !tag->blocks.empty()) scalar_tags_.push_back(tag->tag);
+      if (!tag->declares_scalars || tag->blocks.empty()) continue;
+      if (files_.size() == 1 || listed.insert(tag->tag).second) scalar_tags_.push_back(tag->tag);
     }
   }
-  if (files_.size() > 1) {
-    std::ranges::sort(scalar_tags_);
-    scalar_tags_.erase(std::ranges::unique(scalar_tags_).begin(), scalar_tags_.end());
-  }
+  if (files_.size() > 1) std::ranges::sort(scalar_tags_);
 }
 
 bool Run::HasScalars(TagId tag) const { return std::ranges::binary_search(scalar_tags_, tag); }

@@ -69,6 +69,14 @@ TEST_F(Diagnosis, AnUnfinishedRecordIsNewsOnlyOnceAbandoned) {
   EXPECT_THAT(Codes(), ElementsAre("incomplete-record"));
 }
 
+TEST_F(Diagnosis, NothingIsPassedOverInSilence) {
+  folder.Write("a/e.tfevents.1", Steps(0, 4) + ValueRecord(105, 1, TensorValue("y", FloatTensor(1), "")));
+  folder.Write("a/e.tfevents.1.bak", Steps(0, 2));
+  folder.Write("a/.e.tfevents.1.Ab12Cd", Steps(0, 2));
+  std::filesystem::create_symlink("unmounted", folder.Path("b"));
+  EXPECT_THAT(Codes(), ElementsAre("temporary-file", "broken-link", "duplicate-file", "unnamed-scalar"));
+}
+
 TEST_F(Diagnosis, TheGravestComesFirst) {
   folder.Write("a/e.tfevents.1", Steps(0, 4) + StartRecord(200, 2));
   folder.Write("b/e.tfevents.1", "junk" + Steps(0, 4));

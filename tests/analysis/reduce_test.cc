@@ -98,7 +98,7 @@ TEST(Reduce, EveryBucketKeepsItsEndsAndExtremesAtAnyZoom) {
 
     const ReducedLine line = Reduce(points, buckets, weight);
     ExpectSameOutline(OutlineOf(line.rows, buckets), OutlineOf(all, buckets));
-    EXPECT_LE(line.rows.size(), 9 * buckets.columns() + 34);
+    EXPECT_LE(line.rows.size(), 10 * buckets.columns() + 34);
     for (const Row& row : line.rows) ASSERT_EQ(row.point, points[row.index]);
     EXPECT_TRUE(std::ranges::is_sorted(StepsIn(line)));
     const Row& entry = line.rows.front();
@@ -124,13 +124,19 @@ TEST(Reduce, TenPointsAtOneStepAllShow) {
 TEST(Reduce, OneOfEachNonFiniteValueSurvives) {
   std::vector<Point> points = Noise(5000, 1);
   points[1000].value = NAN;
-  points[2000].value = INFINITY;
-  points[3000].value = -INFINITY;
+  points[2000].value = HUGE_VAL;
+  points[3000].value = -HUGE_VAL;
   EXPECT_THAT(StepsIn(Reduce(points, {{0, 4999}, 1, false}, 0.9)), testing::IsSupersetOf({1000, 2000, 3000}));
 }
 
+TEST(Reduce, TheLastPointIsKeptEvenIfItIsNotTheFirstNan) {
+  std::vector<Point> points = Noise(5000, 1);
+  points[4000].value = points[4999].value = NAN;
+  EXPECT_EQ(StepsIn(Reduce(points, {{0, 4999}, 1, false})).back(), 4999);
+}
+
 TEST(Reduce, SmoothsAsTensorBoardDoesAndPassesOverNan) {
-  const std::vector<Row> rows = Reduce(WithValues({1, NAN, 2, INFINITY, 3}), {{0, 4}, 10, false}, 0.6).rows;
+  const std::vector<Row> rows = Reduce(WithValues({1, NAN, 2, HUGE_VAL, 3}), {{0, 4}, 10, false}, 0.6).rows;
   EXPECT_DOUBLE_EQ(rows[0].smoothed, 1);
   EXPECT_TRUE(std::isnan(rows[1].smoothed));
   EXPECT_DOUBLE_EQ(rows[2].smoothed, 1.625);

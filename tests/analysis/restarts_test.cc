@@ -13,7 +13,8 @@ namespace {
 
 using testing::UnorderedElementsAre;
 
-// Each line of `x` as its steps; superseded ones in brackets, and `^` before the step of each restart.
+// Each line of `x` as its steps; superseded ones in brackets, `^` at a restart that supersedes, `+` at
+// another.
 std::vector<std::string> DescribeLines(const std::vector<std::string>& files) {
   const TemporaryFolder folder;
   // Named 9, 10, 11, ..., which sort differently as text.
@@ -25,8 +26,9 @@ std::vector<std::string> DescribeLines(const std::vector<std::string>& files) {
   for (const Line& line : LinesOf(series)) {
     std::vector<std::string> steps;
     for (const Point& point : PointsOf(line.blocks)) {
-      const bool restarts = std::ranges::find(line.restarts, point) != line.restarts.end();
-      steps.push_back(fmt::format("{}{}", restarts ? "^" : "", point.step));
+      const auto restart = std::ranges::find(line.restarts, point, &Restart::point);
+      const std::string mark = restart != line.restarts.end() && restart->supersedes ? "^" : "+";
+      steps.push_back(fmt::format("{}{}", restart != line.restarts.end() ? mark : "", point.step));
     }
     const std::string text = fmt::format("{}", fmt::join(steps, " "));
     lines.push_back(line.superseded ? "[" + text + "]" : text);
@@ -37,6 +39,10 @@ std::vector<std::string> DescribeLines(const std::vector<std::string>& files) {
 TEST(Restarts, ALaterFileSupersedesFromItsFirstStep) {
   EXPECT_THAT(DescribeLines({Steps(0, 9, 100), Steps(5, 7, 200)}),
               UnorderedElementsAre("0 1 2 3 4 ^5 6 7", "[5 6 7 8 9]"));
+}
+
+TEST(Restarts, GoingOnInANewFileSupersedesNothing) {
+  EXPECT_THAT(DescribeLines({Steps(0, 1, 100), Steps(2, 3, 200)}), UnorderedElementsAre("0 1 +2 3"));
 }
 
 TEST(Restarts, TheVersionRecordsRoundedTimeIsNoOverlap) {

@@ -35,6 +35,9 @@ def test_help_names_every_command_on_standard_output():
         "export . --run (",
         "export . --tag [",
         "doctor",
+        "exprot .",
+        "docter .",
+        "help",
     ],
 )
 def test_a_usage_error_exits_with_2(logs, words):

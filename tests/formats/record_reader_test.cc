@@ -79,6 +79,13 @@ TEST_P(RecordReading, FindsTheRecordsAppendedAfterATornOne) {
   EXPECT_THAT(Read(one + two.substr(0, 15) + three + one).payloads, ElementsAre("one", "three", "one"));
 }
 
+TEST_P(RecordReading, FindsTheRecordsAfterATornOneThatClaimsMoreThanTheFileHolds) {
+  const std::string torn = Framed(std::string(5000, 'z')).substr(0, 100);
+  const Reading reading = Read(one + torn + two + three);
+  EXPECT_THAT(reading.payloads, ElementsAre("one", "the second record", "three"));
+  EXPECT_THAT(reading.outcome.damage, ElementsAre(ByteRange{one.size(), one.size() + torn.size()}));
+}
+
 TEST_P(RecordReading, DoesNotTakeARecordInADamagedPayloadForItsOwn) {
   std::string outer = Framed("x" + two);
   outer[kRecordHeaderSize] = 'y';

@@ -67,6 +67,18 @@ TEST(LoaderDiscovery, SeveralRootsAreToldApartByTheEndsOfTheirPaths) {
   EXPECT_EQ(LoadedCounts(roots.value()), (Counts{{"a/out/r", 1}, {"b/out/r", 1}, {"c", 1}}));
 }
 
+TEST(LoaderDiscovery, CopiesAndLinksOfAFileCountOnce) {
+  const TemporaryFolder folder;
+  for (const std::string run : {"backup", "download", "link", "other"})
+    folder.Write(run + "/e.tfevents.1", Steps(0, 4));
+  folder.Write("backup/e.tfevents.1.bak", Steps(0, 2));
+  folder.Write("download/e.tfevents.1.6eF2a1Bc", Steps(0, 6));
+  fs::create_symlink("e.tfevents.1", folder.Path("link/latest.tfevents"));
+  folder.Write("other/e.tfevents.1.rank1", Steps(0, 4, 100, 0.5F));
+  EXPECT_EQ(LoadedCounts(folder.Roots()),
+            (Counts{{"backup", 5}, {"download", 7}, {"link", 5}, {"other", 10}}));
+}
+
 TEST(LoaderDiscovery, ARootMayBeOneFile) {
   const TemporaryFolder folder;
   folder.Write("any-name", Steps(0, 2));

@@ -51,7 +51,7 @@ TEST(Block, KeepsArbitraryBitPatterns) {
 
 TEST(Block, KeepsExtremeStepsAndSpecialValues) {
   const std::vector<Point> points = {
-      {INT64_MAX, 1, -0.0}, {INT64_MIN, NAN, NAN}, {-1, 0, INFINITY}, {0, 2, 1e-45F}};
+      {INT64_MAX, 1, -0.0}, {INT64_MIN, NAN, NAN}, {-1, 0, HUGE_VAL}, {0, 2, 1e-45F}};
   EXPECT_EQ(PointsOf(PointersTo(MakeBlocks(points))), points);
 }
 
@@ -61,8 +61,8 @@ TEST(Block, OneDoubleAmongFloatsIsNotRounded) {
 }
 
 TEST(Block, SummarizesFiniteValuesOnly) {
-  const std::vector<Point> points = {{0, 5, NAN}, {1, 6, -2}, {1, 4, INFINITY},
-                                     {3, 7, 9},   {4, 8, -2}, {5, 9, -INFINITY}};
+  const std::vector<Point> points = {{0, 5, NAN}, {1, 6, -2}, {1, 4, HUGE_VAL},
+                                     {3, 7, 9},   {4, 8, -2}, {5, 9, -HUGE_VAL}};
   const BlockSummary summary = MakeBlocks(points)[0].summary();
   EXPECT_EQ(summary.lowest, points[1]);
   EXPECT_EQ(summary.highest, points[3]);
