@@ -112,7 +112,7 @@ test("the x axis shows steps, time since the start, or the time of day", async (
   await dashboard.button("Relative").click();
   await expect.poll(() => card.xLabels()).toEqual(expect.arrayContaining(["0s", "30m", "1h"]));
   await dashboard.button("Wall").click();
-  await expect.poll(() => card.xLabels()).toEqual(expect.arrayContaining(["22:15", "23:00"]));
+  await expect.poll(() => card.xLabels()).toEqual(expect.arrayContaining(["Nov 14 22:15", "23:00"]));
 });
 
 test("a power law is straight on log scales", async ({ dashboard }) => {
@@ -152,13 +152,58 @@ test("a restart is marked, and what it superseded is drawn on request", async ({
   await expect.poll(() => card.reading()).toMatchObject({ Run: "a (superseded)", Step: "9", Value: "2" });
 });
 
-test("concurrent writers each get a line", async ({ dashboard }) => {
-  dashboard.write("a", { loss: curve(1500, () => 1) });
-  dashboard.write("a", { loss: curve(1500, () => 2) });
+test("a job that goes on in a new file gets a tick, and no flag", async ({ dashboard }) => {
+  dashboard.write("a", { loss: curve(5, () => 1) });
+  dashboard.write("a", { loss: curve(5, () => 1, 5) });
+  await dashboard.open();
+  const card = dashboard.card("loss");
+  await card.expectPoints(10);
+  const lineY = await card.placeOf("y", "1.00");
+  const mark = boundsOf((await card.ink(BLUE)).filter(({ y }) => Math.abs(y - lineY) > 8));
+  expect(mark).toMatchObject({ left: await card.placeOf("x", "5"), width: 1, height: 5 });
+  await card.hover({ x: mark.left, y: lineY });
+  await expect(card.tooltip).toContainText("resumed");
+});
+
+test("the legend's latest value is the last one logged, even NaN", async ({ dashboard }) => {
+  dashboard.write("a", { loss: curve(20_000, (step) => (step % 2 ? Number.NaN : step)) });
+  await dashboard.open();
+  await expect(dashboard.card("loss").legend).toHaveText("a NaN");
+});
+
+test("a loss that climbs at its end stays on the scale", async ({ dashboard }) => {
+  dashboard.write("a", {
+    loss: curve(30_000, (step) => (step < 28_800 ? wave(step) : (step - 28_750) / 50)),
+  });
+  await dashboard.open();
+  await expect.poll(() => dashboard.card("loss").yLabels()).toContain("20");
+});
+
+test("all lines and linked cards are read at the step in focus", async ({ dashboard }) => {
+  const digits = (factor: number) => curve(50_000, (step) => (step * factor) % 997);
+  dashboard.write("a", { x: digits(101), y: digits(307) });
+  dashboard.write("b", { x: digits(211), y: digits(401) });
+  await dashboard.open();
+  const [x, y] = [dashboard.card("x"), dashboard.card("y")];
+  await x.expectPoints(100_000);
+  await y.expectPoints(100_000);
+  await x.hover({ x: 300, y: 14 });
+  await expect(x.tooltip).toBeVisible();
+  const { Step } = await x.reading();
+  const at = (factor: number) => (Number(Step.replace(",", "")) * factor) % 997;
+  await expect(x.tooltip.locator("td:nth-child(4)")).toHaveText([Step, Step]);
+  await expect(x.legend).toHaveText([`a ${at(101)}`, `b ${at(211)}`]);
+  await expect(y.legend).toHaveText([`a ${at(307)}`, `b ${at(401)}`]);
+});
+
+test("concurrent writers each get a line, a name and a look", async ({ dashboard }) => {
+  dashboard.write("a", { loss: curve(1500, () => 1) }, "node.71.0");
+  dashboard.write("a", { loss: curve(1500, () => 2) }, "node.72.0");
   await dashboard.open();
   const card = dashboard.card("loss");
   await card.expectPoints(3000);
-  await expect(card.legend).toHaveText(["a 1", "a (writer 2) 2"]);
+  await expect(card.legend).toHaveText(["a (pid 71) 1", "a (pid 72) 2"]);
+  expect(boundsOf(await card.ink(BLUE)).height).toBeLessThan(4);
   expect(stretchCount((await card.ink(BLUE, [0.1, 1])).map(({ y }) => y))).toBe(2);
 });
 

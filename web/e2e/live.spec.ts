@@ -51,7 +51,10 @@ test("a chart keeps advancing when points come faster than its replies", async (
   await page.unrouteAll({ behavior: "wait" });
 });
 
-test("runs and tags come and go by themselves, and colours stay", async ({ dashboard }) => {
+test("runs and tags come and go by themselves, and colours stay, even over a reload", async ({
+  dashboard,
+  page,
+}) => {
   dashboard.write("m", { loss: pointsOf(1, 2) });
   await dashboard.open();
   await dashboard.card("loss").expectPoints(2);
@@ -64,6 +67,8 @@ test("runs and tags come and go by themselves, and colours stay", async ({ dashb
   rmSync(path.join(dashboard.logdir, "m"), { recursive: true });
   await dashboard.card("loss").expectPoints(1);
   await expect(dashboard.run("m")).toHaveCount(0);
+  await expect(dashboard.run("a").locator("svg")).toHaveAttribute("stroke", ORANGE);
+  await page.reload();
   await expect(dashboard.run("a").locator("svg")).toHaveAttribute("stroke", ORANGE);
 });
 
@@ -108,4 +113,11 @@ test("a hidden tab gives up its stream, and catches up when shown", async ({ das
   await expect.poll(served).toHaveLength(15);
   await setHidden(false);
   await dashboard.card("loss").expectPoints(15);
+});
+
+test("logs that are not followed are not called live", async ({ dashboard, page }) => {
+  dashboard.write("a", { loss: ramp(10) });
+  dashboard.serverFlags.push("--reload_interval", "0");
+  await dashboard.open();
+  await expect(page.getByRole("status")).toHaveText("Loaded once");
 });

@@ -1,8 +1,17 @@
+import type { Page } from "@playwright/test";
 import { boundsOf, stretchCount } from "./support/card";
 import { curve, pointsOf } from "./support/eventFile";
 import { BLUE, eventually, expect, GREEN, ORANGE, test } from "./support/fixtures";
 
 const level = (value: number, count = 200) => ({ loss: curve(count, () => value) });
+
+function clippedNames(page: Page): Promise<(string | null)[]> {
+  return page
+    .locator(".run-name, .legend .clip-start")
+    .evaluateAll((names) =>
+      names.filter((name) => name.scrollWidth > name.clientWidth).map((name) => name.textContent),
+    );
+}
 
 test("ticks, All, None and only choose the lines", async ({ dashboard, page }) => {
   dashboard.write("a", level(1, 100));
@@ -155,4 +164,53 @@ test("2,000 runs: the newest at first, and all of them on one click", async ({ d
 
   await page.locator(".run-list").evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await expect(dashboard.run("run1999")).toBeInViewport();
+});
+
+test("runs that a search picks from many get distinct colours, and whole names", async ({
+  dashboard,
+  page,
+}) => {
+  for (let run = 100; run < 200; run++)
+    dashboard.write(`run${run}`, { ...level(0.001234, 2), x: pointsOf(1), y: pointsOf(1) });
+  await dashboard.open("#runFilter=1$");
+  const card = dashboard.card("loss");
+  await card.expectPoints(20);
+  const colours = await page
+    .locator(".run-row svg")
+    .evaluateAll((swatches) => swatches.map((swatch) => swatch.getAttribute("stroke")));
+  expect(new Set(colours).size).toBe(10);
+  await expect(card.legend.first()).toHaveText("run101 0.001234");
+  expect(await clippedNames(page)).toEqual([]);
+});
+
+test("long names keep what differs, in the list and in legends", async ({ dashboard, page }) => {
+  for (const rate of ["0.1", "0.2"]) {
+    dashboard.write(`resnet50_lr${rate}_batch256_warmup5_cosine_imagenet/seed1/version_0`, {
+      ...level(1),
+      x: pointsOf(1),
+      y: pointsOf(1),
+    });
+  }
+  await dashboard.open();
+  const distinct = [/^…lr0\.1…/, /^…lr0\.2…/];
+  await expect(page.locator(".run-name")).toHaveText(distinct);
+  await expect(dashboard.card("loss").legend).toHaveText(distinct);
+  expect(await clippedNames(page)).toEqual([]);
+});
+
+test("colours do not depend on which runs were read first", async ({ dashboard, page }) => {
+  dashboard.write("early", level(1));
+  dashboard.write("late", level(2));
+  // The first catalog is one from the middle of the first pass.
+  await page.route(
+    "**/api/catalog",
+    async (route) => {
+      const catalog = await (await route.fetch()).json();
+      await route.fulfill({ json: { ...catalog, catalog_revision: 0, runs: catalog.runs.slice(1) } });
+    },
+    { times: 1 },
+  );
+  await dashboard.open();
+  await expect(dashboard.run("early").locator("svg")).toHaveAttribute("stroke", BLUE);
+  await expect(dashboard.run("late").locator("svg")).toHaveAttribute("stroke", ORANGE);
 });

@@ -62,9 +62,9 @@ export class EventFile {
   readonly path: string;
   private clock: number;
 
-  constructor(folder: string, startTime: number) {
+  constructor(folder: string, startTime: number, writer: string) {
     mkdirSync(folder, { recursive: true });
-    this.path = path.join(folder, `events.out.tfevents.${startTime}.host`);
+    this.path = path.join(folder, `events.out.tfevents.${startTime}.${writer}`);
     this.clock = startTime;
     appendFileSync(this.path, record([...doubleField(1, startTime), ...textField(3, "brain.Event:2")]));
   }

@@ -21,6 +21,7 @@ interface ChartRequest {
 class Dashboard {
   readonly logdir: string;
   readonly chartRequests: ChartRequest[] = [];
+  readonly serverFlags: string[] = [];
   server?: Server;
   private proxy?: ReverseProxy;
   private readonly home = mkdtempSync(path.join(tmpdir(), "tensorglass-page-"));
@@ -35,13 +36,15 @@ class Dashboard {
   }
 
   /** Begins a file in a run. Each begins 1,000 seconds after the one before. */
-  write(run: string, series: Record<string, Point[]>): EventFile {
-    return new EventFile(path.join(this.logdir, run), START_TIME + 1000 * this.filesWritten++).append(series);
+  write(run: string, series: Record<string, Point[]>, writer = "host"): EventFile {
+    return new EventFile(path.join(this.logdir, run), START_TIME + 1000 * this.filesWritten++, writer).append(
+      series,
+    );
   }
 
-  /** Waits for the first pass, so that colours go by start time and not by which run was read first. */
+  /** Waits for the first pass, so that the page begins with all the runs. */
   async serve(): Promise<Server> {
-    this.server = await startServer(this.logdir, this.home, this.server?.port);
+    this.server = await startServer(this.logdir, this.home, this.server?.port, this.serverFlags);
     const events = await fetch(`${this.server.url}api/events`);
     for await (const text of events.body?.pipeThrough(new TextDecoderStream()) ?? []) {
       if (/"done":\s*true/.test(text)) break;

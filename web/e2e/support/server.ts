@@ -12,9 +12,14 @@ export interface Server {
 }
 
 /** Starts the real program. Whatever it keeps for itself goes under `home`. */
-export async function startServer(logdir: string, home: string, port = 0): Promise<Server> {
+export async function startServer(
+  logdir: string,
+  home: string,
+  port = 0,
+  flags: string[] = [],
+): Promise<Server> {
   const env = { ...process.env, XDG_CACHE_HOME: home, XDG_DATA_HOME: home, XDG_STATE_HOME: home };
-  const child = spawn(BINARY, ["--logdir", logdir, "--port", String(port)], {
+  const child = spawn(BINARY, ["--logdir", logdir, "--port", String(port), ...flags], {
     env,
     stdio: ["ignore", "ignore", "pipe"],
   });

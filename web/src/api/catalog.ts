@@ -14,6 +14,8 @@ export interface Catalog {
   catalog_revision: number;
   title: string;
   roots: string[];
+  /** False if the logs are read only once. */
+  following: boolean;
   runs: Run[];
   tags: string[];
   descriptions: Record<string, string>;

@@ -24,12 +24,18 @@ export interface Restart {
   step: bigint;
   wallTime: number;
   x: number;
+  /** False where a job only went on in a new file. */
+  supersedes: boolean;
 }
 
 /** The columns are equally long, and each row is a logged point. */
 export interface Line {
+  /** Unique within a chart, and the same for any window. */
+  key: string;
   runName: string;
   writer: number;
+  /** The name of its first event file. */
+  file: string;
   superseded: boolean;
   /** The length of the whole line, before any window or reduction. */
   points: number;
@@ -62,12 +68,13 @@ interface ReplyHeader {
   lines: {
     run: number;
     writer: number;
+    file: string;
     superseded: boolean;
     first_row: number;
     rows: number;
     points: number;
     exact: boolean;
-    restarts: { step: string; wall_time: number }[];
+    restarts: { step: string; wall_time: number; supersedes: boolean }[];
   }[];
 }
 
@@ -97,10 +104,13 @@ export function decodeChart(reply: ArrayBuffer, query: ChartQuery): ChartData {
   const header: ReplyHeader = JSON.parse(new TextDecoder().decode(new Uint8Array(reply, 4, headerBytes)));
   const columnStart = (column: number) => 4 + headerBytes + column * 8 * header.rows;
   const runsById = new Map(query.runs.map((run) => [run.id, run]));
+  const linesOfRun = new Map<Run, number>();
 
   const lines = header.lines.map((line): Line => {
     const run = runsById.get(line.run);
     if (!run) throw new Error(`The server sent run ${line.run}, which was not asked for.`);
+    const ordinal = linesOfRun.get(run) ?? 0;
+    linesOfRun.set(run, ordinal + 1);
     const floats = (column: number) =>
       new Float64Array(reply, columnStart(column) + 8 * line.first_row, line.rows);
     const origin = query.axis === "relative" ? (run.start_time ?? 0) : 0;
@@ -109,15 +119,18 @@ export function decodeChart(reply: ArrayBuffer, query: ChartQuery): ChartData {
     const wallTimes = floats(1);
     const values = floats(2);
     return {
+      key: `${ordinal} ${run.name}`,
       runName: run.name,
       writer: line.writer,
+      file: line.file,
       superseded: line.superseded,
       points: line.points,
       exact: line.exact,
-      restarts: line.restarts.map(({ step, wall_time }) => ({
+      restarts: line.restarts.map(({ step, wall_time, supersedes }) => ({
         step: BigInt(step),
         wallTime: wall_time,
         x: query.axis === "step" ? Number(step) : wall_time - origin,
+        supersedes,
       })),
       steps,
       wallTimes,

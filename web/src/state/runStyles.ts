@@ -1,6 +1,6 @@
-import type { Run } from "../api/catalog";
 import type { Families } from "./families";
-import { type ColourChoice, PALETTE, resolveColour, type Theme } from "./palette";
+import type { Hues } from "./hues";
+import { type ColourChoice, resolveColour, type Theme } from "./palette";
 
 /** How a run looks, in every view. */
 export interface RunStyle {
@@ -21,41 +21,39 @@ const VARIANTS: readonly Omit<RunStyle, "colour">[] = [
   { dash: [10, 4], marker: "M0-3.8l3.5 6.3h-7z" },
 ];
 
-/** Deals out the palette in the order that runs started, and never takes a hue back from a model. */
-export class HueDealer {
-  private readonly hueOfRun = new Map<string, number>();
-  private dealt = 0;
+/** Towards black (below 0) or white. With the dashes, these make twelve looks. */
+const WRITER_SHADES = [0, 0.45, -0.4];
+const WRITER_DASHES = [[], [12, 3], [4, 2], [12, 3, 3, 3]];
 
-  /** Gives each leader's index into the palette. */
-  deal(runs: readonly Run[], families: Families): ReadonlyMap<string, number> {
-    const leaderOf = (run: Run) => families.get(run.name)?.leader ?? run.name;
-    const startOf = (run: Run) => run.start_time ?? Number.MAX_VALUE;
+/** The concurrent writers of a run keep its hue and marker, and differ by shade and dashes. */
+export function styleWriter(style: RunStyle, writer: number): RunStyle {
+  if (writer === 0) return style;
+  const dash = WRITER_DASHES[writer % WRITER_DASHES.length];
+  return {
+    ...style,
+    colour: shaded(style.colour, WRITER_SHADES[writer % WRITER_SHADES.length]),
+    dash: dash.length > 0 ? dash : style.dash,
+  };
+}
 
-    const hueOfLeader = new Map<string, number>();
-    for (const run of runs) {
-      // An eval run that was found before its train run passes its hue on.
-      const known = this.hueOfRun.get(leaderOf(run)) ?? this.hueOfRun.get(run.name);
-      if (known !== undefined) hueOfLeader.set(leaderOf(run), known);
-    }
-    for (const run of runs.toSorted((a, b) => startOf(a) - startOf(b))) {
-      const hue = hueOfLeader.get(leaderOf(run)) ?? this.dealt++ % PALETTE.length;
-      hueOfLeader.set(leaderOf(run), hue);
-      this.hueOfRun.set(run.name, hue);
-    }
-    return hueOfLeader;
-  }
+function shaded(colour: string, shade: number): string {
+  return colour.replace(/\w\w/g, (hex) => {
+    const channel = Number.parseInt(hex, 16);
+    const mixed = channel + shade * (shade > 0 ? 255 - channel : channel);
+    return Math.round(mixed).toString(16).padStart(2, "0");
+  });
 }
 
 /** A colour chosen for a train run also goes to those of its eval runs that have none of their own. */
 export function styleRuns(
   families: Families,
-  hueOfLeader: ReadonlyMap<string, number>,
+  hues: Hues,
   chosen: ReadonlyMap<string, ColourChoice>,
   theme: Theme,
 ): RunStyles {
   const styles = new Map<string, RunStyle>();
   for (const [name, { leader, variant }] of families) {
-    const choice = chosen.get(name) ?? chosen.get(leader) ?? hueOfLeader.get(leader) ?? 0;
+    const choice = chosen.get(name) ?? chosen.get(leader) ?? hues.get(name) ?? 0;
     styles.set(name, { colour: resolveColour(choice, theme), ...VARIANTS[variant] });
   }
   return styles;

@@ -1,10 +1,11 @@
 import { create } from "zustand";
 import type { Run } from "../api/catalog";
 import { findFamilies } from "./families";
-import { HueDealer, type RunStyles, styleRuns } from "./runStyles";
+import { dealHues, storeDeal, storedDeal } from "./hues";
+import { type RunStyles, styleRuns } from "./runStyles";
 import { matcher } from "./search";
 import { type Selection, select } from "./selection";
-import { useServer } from "./server";
+import { hasAllRuns, useServer } from "./server";
 import { useSettings } from "./settings";
 import { useTheme } from "./theme";
 
@@ -24,9 +25,11 @@ function rememberLast<Args extends unknown[], Result>(compute: (...args: Args) =
 }
 
 const NO_RUNS: Run[] = [];
-const dealer = new HueDealer();
+let keptDeal = storedDeal();
+addEventListener("pagehide", () => storeDeal(keptDeal));
+
 const familiesOf = rememberLast((runs: Run[]) => findFamilies(runs.map((run) => run.name)));
-const huesOf = rememberLast((runs: Run[]) => dealer.deal(runs, familiesOf(runs)));
+const dealOf = rememberLast((runs: Run[], shown: Run[]) => dealHues(runs, shown, familiesOf(runs), keptDeal));
 const stylesOf = rememberLast(styleRuns);
 const selectionOf = rememberLast(select);
 const matcherOf = rememberLast(matcher);
@@ -39,10 +42,14 @@ function derive(): RunsState {
   const { runSearch, runRules, runColours } = useSettings.getState();
   const families = familiesOf(runs);
   const matching = matchingOf(runs, matcherOf(runSearch));
+  const selection = selectionOf(matching, runRules, families);
+  const deal = dealOf(runs, selection.shown);
+  // A deal among the runs that happened to be read first would make the colours a matter of chance.
+  if (hasAllRuns()) keptDeal = deal;
   return {
     matching,
-    ...selectionOf(matching, runRules, families),
-    styles: stylesOf(families, huesOf(runs), runColours, useTheme.getState()),
+    ...selection,
+    styles: stylesOf(families, deal.hues, runColours, useTheme.getState()),
   };
 }
 

@@ -38,6 +38,12 @@ function isCurrent(catalog: Catalog): boolean {
   );
 }
 
+/** Whether the first pass is over, and the catalog at hand has all that it found. */
+export function hasAllRuns(): boolean {
+  const { catalog, loading } = useServer.getState();
+  return catalog !== null && loading?.done === true && isCurrent(catalog);
+}
+
 const catalogRefresher = new Refresher(async () => {
   try {
     const previous = useServer.getState().catalog;

@@ -28,8 +28,10 @@ export const QUERY: ChartQuery = {
 export function lineOf(values: number[], steps = values.map((_, index) => index), runName = "a"): Line {
   const column = Float64Array.from(values);
   return {
+    key: runName,
     runName,
     writer: 0,
+    file: "events.out.tfevents.1700000000.host",
     superseded: false,
     points: values.length,
     exact: true,

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Finding } from "../api/findings";
 import { useServer } from "../state/server";
 import { Drawer } from "./Dialog";
@@ -8,6 +8,15 @@ import { Icon } from "./Icon";
 /** A damaged sweep can have a finding for each of thousands of files. */
 const PAGE_SIZE = 100;
 
+/** The server puts commands and code between backticks. */
+function withCode(text: string): ReactNode[] {
+  let offset = 0;
+  return text.split(/(`[^`]+`)/).map((part, index) => {
+    offset += part.length;
+    return index % 2 === 0 ? part : <code key={offset}>{part.slice(1, -1)}</code>;
+  });
+}
+
 export function FindingList({ findings }: { findings: readonly Finding[] }) {
   const [limit, setLimit] = useState(PAGE_SIZE);
   return (
@@ -16,10 +25,10 @@ export function FindingList({ findings }: { findings: readonly Finding[] }) {
         {findings.slice(0, limit).map((finding) => (
           <li key={`${finding.code}\n${finding.path}\n${finding.message}`} className={finding.severity}>
             <p>
-              <span className="severity">{finding.severity}</span> {finding.message}
+              <span className="severity">{finding.severity}</span> {withCode(finding.message)}
             </p>
             {finding.path && <code>{finding.path}</code>}
-            {finding.fix && <p className="muted">{finding.fix}</p>}
+            {finding.fix && <p className="muted">{withCode(finding.fix)}</p>}
           </li>
         ))}
       </ul>

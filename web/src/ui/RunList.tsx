@@ -5,6 +5,8 @@ import type { Run } from "../api/catalog";
 import { highlightRun, useRuns } from "../state/runs";
 import { ColourPicker, type ColourTarget } from "./ColourPicker";
 import { RunRow } from "./RunRow";
+import { NameShortener } from "./shortNames";
+import { useSize } from "./useSize";
 
 const ROW_HEIGHT_PX = 24;
 
@@ -30,6 +32,8 @@ export function RunList({ runs }: { runs: readonly Run[] }) {
   );
 
   const scroller = useRef<HTMLDivElement>(null);
+  const widthPx = useSize(scroller)?.width ?? Infinity;
+  const shortener = useMemo(() => new NameShortener(runs.map((run) => run.name)), [runs]);
   const virtualizer = useVirtualizer({
     count: runs.length,
     getScrollElement: () => scroller.current,
@@ -66,6 +70,8 @@ export function RunList({ runs }: { runs: readonly Run[] }) {
                 key={run.name}
                 run={run}
                 style={style}
+                shortener={shortener}
+                widthPx={widthPx}
                 top={start}
                 isShown={shownNames.has(run.name)}
                 isCurrent={index === current}

@@ -6,11 +6,19 @@ import { highlightRun } from "../state/runs";
 import { onlyRun, withRun } from "../state/selection";
 import { useSettings } from "../state/settings";
 import type { ColourTarget } from "./ColourPicker";
+import { ShortName } from "./ShortName";
 import { Swatch } from "./Swatch";
+import type { NameShortener } from "./shortNames";
+
+/** The checkbox, the swatch and the gaps around them; and the dot of an active run. */
+const BESIDE_NAME_PX = 70;
+const DOT_PX = 9;
 
 interface Props {
   run: Run;
   style: RunStyle;
+  shortener: NameShortener;
+  widthPx: number;
   top: number;
   isShown: boolean;
   isCurrent: boolean;
@@ -18,7 +26,8 @@ interface Props {
   onPickColour(target: ColourTarget): void;
 }
 
-export const RunRow = memo(({ run, style, top, isShown, isCurrent, onFocus, onPickColour }: Props) => {
+export const RunRow = memo((props: Props) => {
+  const { run, style, shortener, widthPx, top, isShown, isCurrent, onFocus, onPickColour } = props;
   const { name } = run;
   const isActive = useActiveRuns((active) => active.has(run.id));
   const tabIndex = isCurrent ? 0 : -1;
@@ -45,13 +54,18 @@ export const RunRow = memo(({ run, style, top, isShown, isCurrent, onFocus, onPi
       <label title={name}>
         <input
           type="checkbox"
+          aria-label={name}
           tabIndex={tabIndex}
           checked={isShown}
           onChange={(event) => show(event.target.checked)}
         />
-        <span className="run-name clip-start">
-          <bdi>{name}</bdi>
-        </span>
+        <ShortName
+          className="run-name"
+          name={name}
+          shortener={shortener}
+          roomPx={widthPx - BESIDE_NAME_PX - (isActive ? DOT_PX : 0)}
+          fontPx={12}
+        />
       </label>
       {isActive && (
         <span className="live-dot" role="img" aria-label="Receiving points" title="Receiving points" />

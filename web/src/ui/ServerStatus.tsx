@@ -1,10 +1,11 @@
 import { useServer } from "../state/server";
 import { formatBytes, formatCount } from "./format";
 
-/** Says whether the page is current: still loading, following the logs, or cut off from the server. */
+/** Says whether the page is current: still loading, following the logs or not, or cut off. */
 export function ServerStatus() {
   const loading = useServer((server) => server.loading);
   const lost = useServer((server) => server.connectionLost);
+  const following = useServer((server) => server.catalog?.following);
 
   if (lost) {
     return (
@@ -14,6 +15,14 @@ export function ServerStatus() {
     );
   }
   if (!loading) return null;
+  if (loading.done && following === undefined) return null;
+  if (loading.done && !following) {
+    return (
+      <span className="status" role="status" title="With --reload_interval 0, new points are not read">
+        Loaded once
+      </span>
+    );
+  }
   if (loading.done) {
     return (
       <span className="status" role="status" title="New points appear as soon as they are flushed">

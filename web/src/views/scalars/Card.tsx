@@ -38,7 +38,7 @@ export const Card = memo(({ catalog, tag, isVisible, isFullScreen = false }: Pro
   const root = useRef<HTMLElement>(null);
   const chartArea = useRef<HTMLDivElement>(null);
   const size = useSize(chartArea);
-  const { scene, hiddenSuperseded, error, retry } = useCardScene(tag, runs, size, isVisible);
+  const { scene, section, hiddenSuperseded, error, retry } = useCardScene(tag, runs, size, isVisible);
   // The header already tells of a lost connection, and the curves at hand are still worth reading.
   const showsError = useServer((server) => error !== null && !(server.connectionLost && scene));
 
@@ -64,7 +64,15 @@ export const Card = memo(({ catalog, tag, isVisible, isFullScreen = false }: Pro
         isFullScreen={isFullScreen}
       />
       <div ref={chartArea} className="chart-area">
-        {scene && <Chart tag={tag} scene={scene} isFullScreen={isFullScreen} onPainted={onPainted} />}
+        {scene && (
+          <Chart
+            tag={tag}
+            scene={scene}
+            section={section}
+            isFullScreen={isFullScreen}
+            onPainted={onPainted}
+          />
+        )}
         {showsError && (
           <p className="chart-message failed" role="alert">
             This chart could not be fetched: {error}
@@ -83,6 +91,7 @@ export const Card = memo(({ catalog, tag, isVisible, isFullScreen = false }: Pro
           runs={runs}
           widthPx={size.width}
           scene={scene}
+          section={section}
           onShowAll={() => toggleFullScreen(tag)}
         />
       )}

@@ -7,7 +7,9 @@ const TOPICS: Record<string, [term: string, meaning: string][]> = {
     ["● on a stem", "A spike"],
     ["▲ ▼", "A value beyond the scale; labelled if it is infinite"],
     ["✕", "NaN"],
-    ["Flag", "A restart"],
+    ["Flag", "A restart that superseded points"],
+    ["Tick at the top", "A job that went on in a new file, or a flag that has no room"],
+    ["Shades of one hue", "Processes that wrote to one run at the same time"],
     ["Dotted line", "Points that a restart superseded"],
   ],
   Pointer: [

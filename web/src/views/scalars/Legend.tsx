@@ -1,26 +1,31 @@
+import { useMemo } from "react";
 import type { Run } from "../../api/catalog";
 import { highlightRun } from "../../state/runs";
 import { formatCount, formatRounded } from "../../ui/format";
-import { Swatch } from "../../ui/Swatch";
+import { textWidth } from "../../ui/ShortName";
+import { NameShortener } from "../../ui/shortNames";
 import { useCursorX } from "./chart/cursor";
-import { lineKey, lineName } from "./chart/lineNames";
-import { latestReading, readingAt } from "./chart/probe";
+import { type CrossSection, latestReading, readingAt } from "./chart/probe";
 import { isInWindow, type PlacedLine, type Scene } from "./chart/scene";
+import { LineName, SWATCH_PX } from "./LineName";
+import { layOutLegend } from "./legendLayout";
 
-const MOST_ROWS = 3;
+/** As in scalars.css. */
 const ROW_HEIGHT_PX = 15;
-const CHARACTER_PX = 6.5;
-/** A swatch, a value and the gaps around them. */
-const ENTRY_FIXED_PX = 84;
-/** A longer name is clipped, to make room for another column. */
-const MOST_NAME_PX = 80;
+const FONT_PX = 11;
+const PADDING_PX = 16;
+/** A value such as 0.001234, and the gap before it. */
+const VALUE_PX = 58;
+/** A longer name gives up the words that it shares, if that makes room for another column. */
+const WHOLE_NAME_PX = 90;
 
-/** Goes by the runs and not by their lines, so that the chart above keeps its size when its data comes. */
-function legendShape(runs: readonly Run[], widthPx: number): { rows: number; columns: number } {
-  const longest = runs.reduce((most, run) => Math.max(most, run.name.length), 0);
-  const entryPx = ENTRY_FIXED_PX + Math.min(longest * CHARACTER_PX, MOST_NAME_PX);
-  const columns = Math.max(Math.floor(widthPx / entryPx), 1);
-  return { rows: Math.min(Math.ceil(runs.length / columns), MOST_ROWS) || 1, columns };
+function arrange(names: readonly string[], widthPx: number) {
+  const shortener = new NameShortener(names);
+  function needPx(entry: number): number {
+    const text = shortener.shorten(names[entry], (each) => textWidth(each, FONT_PX) <= WHOLE_NAME_PX);
+    return SWATCH_PX + Math.ceil(textWidth(text, FONT_PX)) + VALUE_PX;
+  }
+  return { shortener, ...layOutLegend(names.length, needPx, widthPx - PADDING_PX) };
 }
 
 interface Props {
@@ -28,48 +33,62 @@ interface Props {
   runs: readonly Run[];
   widthPx: number;
   scene: Scene | null;
+  section: CrossSection | null;
   onShowAll(): void;
 }
 
 /** Names the lines and gives their values: at the cursor if there is one, or else the latest. */
-export function Legend({ tag, runs, widthPx, scene, onShowAll }: Props) {
+export function Legend({ tag, runs, widthPx, scene, section, onShowAll }: Props) {
   const cursorX = useCursorX(tag);
-  const { rows, columns } = legendShape(runs, widthPx);
-  const lines = scene?.lines.filter(({ line }) => !line.superseded) ?? [];
-  const listed = lines.slice(0, rows * columns);
+  const lines = useMemo(() => scene?.lines.filter(({ line }) => !line.superseded) ?? [], [scene]);
+  const { shortener, rows, listed, columnsPx } = useMemo(() => {
+    // The runs stand in for lines that are on their way, so that the chart keeps its size when they come.
+    const entries = lines.length < runs.length ? runs : lines;
+    return arrange(
+      entries.map(({ name }) => name),
+      widthPx,
+    );
+  }, [lines, runs, widthPx]);
 
   return (
-    <div className="legend">
-      <ul style={{ gridTemplateRows: `repeat(${rows}, ${ROW_HEIGHT_PX}px)` }}>
-        {listed.map((placed) => (
-          <li
-            key={lineKey(placed.line)}
-            className="line-name"
-            title={lineName(placed.line)}
-            onPointerEnter={() => highlightRun(placed.line.runName)}
-            onPointerLeave={() => highlightRun(null)}
-          >
-            <Swatch style={placed.style} />
-            <span className="clip-start muted">
-              <bdi>{lineName(placed.line)}</bdi>
-            </span>{" "}
-            <span className="legend-value">{scene && valueText(scene, placed, cursorX)}</span>
-          </li>
-        ))}
-      </ul>
-      {listed.length < lines.length && (
-        <button type="button" className="link" title="List all lines, in full screen" onClick={onShowAll}>
-          +{formatCount(lines.length - listed.length)}
-        </button>
+    <ul className="legend" style={{ gridTemplateRows: `repeat(${rows}, ${ROW_HEIGHT_PX}px)` }}>
+      {lines.slice(0, listed).map((placed, index) => (
+        <li
+          key={placed.line.key}
+          className="line-name"
+          title={placed.name}
+          onPointerEnter={() => highlightRun(placed.line.runName)}
+          onPointerLeave={() => highlightRun(null)}
+        >
+          <LineName
+            placed={placed}
+            shortener={shortener}
+            roomPx={columnsPx[Math.floor(index / rows)] - VALUE_PX}
+            fontPx={FONT_PX}
+          />{" "}
+          <span className="legend-value">{scene && valueText(scene, placed, cursorX, section)}</span>
+        </li>
+      ))}
+      {listed < lines.length && (
+        <li>
+          <button type="button" className="link" title="List all lines, in full screen" onClick={onShowAll}>
+            +{formatCount(lines.length - listed)} more
+          </button>
+        </li>
       )}
-    </div>
+    </ul>
   );
 }
 
-function valueText(scene: Scene, placed: PlacedLine, cursorX: number | null): string {
-  const cursorPx = scene.xScale.pixel(cursorX ?? Number.NaN);
-  const reading = isInWindow(scene, cursorPx)
-    ? readingAt(scene, placed, cursorPx)
-    : latestReading(scene, placed);
-  return reading ? formatRounded(placed.line.values[reading.row]) : "–";
+function valueText(
+  scene: Scene,
+  placed: PlacedLine,
+  cursorX: number | null,
+  section: CrossSection | null,
+): string {
+  const reading =
+    cursorX !== null && isInWindow(scene, scene.xScale.pixel(cursorX))
+      ? readingAt(scene, placed, cursorX, section)
+      : latestReading(scene, placed);
+  return reading ? formatRounded(reading.placed.line.values[reading.row]) : "–";
 }

@@ -2,12 +2,13 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { highlightRun } from "../../state/runs";
 import { formatCount, formatRounded } from "../../ui/format";
-import { Swatch } from "../../ui/Swatch";
-import { lineKey, lineName } from "./chart/lineNames";
 import type { Scene } from "./chart/scene";
 import { type Figure, type LineSummary, sortedBy, summarise } from "./chart/summary";
+import { LineName, useLineShortener } from "./LineName";
 
 const ROW_HEIGHT_PX = 22;
+/** As in scalars.css. The padding allows for a scroll bar. */
+const TABLE_PX = { least: 760, figure: 104, padding: 28 };
 
 const TITLES: Record<Figure, string> = {
   smoothed: "Smoothed",
@@ -34,6 +35,10 @@ export function LineTable({ scene }: { scene: Scene }) {
     const all = scene.lines.map((placed) => summarise(scene, placed));
     return order ? sortedBy(all, order.figure, order.descending) : all;
   }, [scene, order]);
+
+  const shortener = useLineShortener(scene);
+  const nameRoomPx =
+    Math.max(scene.size.width, TABLE_PX.least) - figures.length * TABLE_PX.figure - TABLE_PX.padding;
 
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
@@ -74,19 +79,21 @@ export function LineTable({ scene }: { scene: Scene }) {
           <tbody>
             {items.map(({ index }) => {
               const summary = summaries[index];
-              const { line, style } = summary.placed;
+              const { line, name } = summary.placed;
               return (
                 <tr
-                  key={lineKey(line)}
+                  key={line.key}
                   onPointerEnter={() => highlightRun(line.runName)}
                   onPointerLeave={() => highlightRun(null)}
                 >
                   <td>
-                    <span className="line-name" title={lineName(line)}>
-                      <Swatch style={style} />
-                      <span className="clip-start">
-                        <bdi>{lineName(line)}</bdi>
-                      </span>
+                    <span className="line-name" title={name}>
+                      <LineName
+                        placed={summary.placed}
+                        shortener={shortener}
+                        roomPx={nameRoomPx}
+                        fontPx={12}
+                      />
                     </span>
                   </td>
                   {figures.map((figure) => (

@@ -23,12 +23,17 @@ function examples(root: string): Record<string, string> {
 export function NoScalars({ roots }: { roots: readonly string[] }) {
   const isLoaded = useServer((server) => server.loading?.done === true);
   const findings = useServer((server) => server.findings);
+  const following = useServer((server) => server.catalog?.following);
   if (!isLoaded) return <Placeholder title="Reading the logs…" waiting />;
 
   return (
     <Placeholder title="No scalars yet">
       <FindingList findings={findings} />
-      <p>Charts appear here by themselves, as soon as a job flushes its first scalar.</p>
+      <p>
+        {following
+          ? "Charts appear here by themselves, as soon as a job flushes its first scalar."
+          : "The logs were loaded once. To see what is logged later, start without --reload_interval 0."}
+      </p>
       {Object.entries(examples(roots.at(0) ?? "logs")).map(([library, code]) => (
         <section key={library}>
           <h3>{library}</h3>

@@ -10,7 +10,7 @@ import { paintChart } from "./paintChart";
 import { isCrowd } from "./paintCrowd";
 import { paintOverlay } from "./paintOverlay";
 import { cancelPaint, requestPaint } from "./paintQueue";
-import { readingNear } from "./probe";
+import { type CrossSection, readingNear } from "./probe";
 import type { Scene } from "./scene";
 import { Tooltip } from "./Tooltip";
 import { pointIn, usePointer } from "./usePointer";
@@ -18,6 +18,7 @@ import { pointIn, usePointer } from "./usePointer";
 interface Props {
   tag: string;
   scene: Scene;
+  section: CrossSection | null;
   /** A chart that has the screen to itself takes the keyboard, and zooms with a bare wheel. */
   isFullScreen: boolean;
   onPainted(scene: Scene): void;
@@ -25,7 +26,7 @@ interface Props {
 
 const ZOOM_PER_WHEEL_PX = 1.003;
 
-export function Chart({ tag, scene, isFullScreen, onPainted }: Props) {
+export function Chart({ tag, scene, section, isFullScreen, onPainted }: Props) {
   const ink = INKS[useTheme()];
   const chartCanvas = useRef<HTMLCanvasElement>(null);
   const overlayCanvas = useRef<HTMLCanvasElement>(null);
@@ -56,8 +57,8 @@ export function Chart({ tag, scene, isFullScreen, onPainted }: Props) {
   const hasOverlay = highlightedRun !== null || cursorX !== null || selection !== null;
   useLayoutEffect(() => {
     const context = hasOverlay && overlayCanvas.current && freshContext(overlayCanvas.current, scene.size);
-    if (context) paintOverlay(context, scene, { highlightedRun, cursorX, focus, selection }, ink);
-  }, [hasOverlay, scene, highlightedRun, cursorX, focus, selection, ink]);
+    if (context) paintOverlay(context, scene, { highlightedRun, cursorX, section, focus, selection }, ink);
+  }, [hasOverlay, scene, highlightedRun, cursorX, section, focus, selection, ink]);
 
   const onWheel = useEffectEvent((event: WheelEvent, canvas: Element) => {
     if (event.shiftKey) panBy(tag, scene, event.deltaX + event.deltaY);
@@ -95,7 +96,9 @@ export function Chart({ tag, scene, isFullScreen, onPainted }: Props) {
         {...handlers}
       />
       <canvas ref={overlayCanvas} className="chart-overlay" hidden={!hasOverlay} />
-      {focus && pointer && <Tooltip scene={scene} focus={focus} pointer={pointer} chart={chartCanvas} />}
+      {focus && pointer && (
+        <Tooltip scene={scene} section={section} focus={focus} pointer={pointer} chart={chartCanvas} />
+      )}
     </>
   );
 }

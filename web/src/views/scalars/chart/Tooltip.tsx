@@ -8,16 +8,19 @@ import {
   formatWallTime,
   plural,
 } from "../../../ui/format";
-import { Swatch } from "../../../ui/Swatch";
-import { lineKey, lineName } from "./lineNames";
-import { type Reading, readingsAround } from "./probe";
+import type { NameShortener } from "../../../ui/shortNames";
+import { LineName, useLineShortener } from "../LineName";
+import { type CrossSection, type Reading, readingsAround } from "./probe";
 import type { Point, Scene } from "./scene";
 
 const MOST_ROWS = 12;
 const GAP_PX = 6;
+/** As in scalars.css. */
+const nameRoomPx = () => Math.min(320, 0.32 * innerWidth);
 
 interface Props {
   scene: Scene;
+  section: CrossSection | null;
   focus: Reading;
   pointer: Point;
   chart: RefObject<HTMLElement | null>;
@@ -39,7 +42,7 @@ function placeTooltip(tooltip: DOMRect, chart: DOMRect, pointer: Point): Point {
   return onScreen(besideX, chart.top + pointer.y + 20);
 }
 
-export function Tooltip({ scene, focus, pointer, chart }: Props) {
+export function Tooltip({ scene, section, focus, pointer, chart }: Props) {
   const ref = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!ref.current || !chart.current) return;
@@ -51,7 +54,8 @@ export function Tooltip({ scene, focus, pointer, chart }: Props) {
     ref.current.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
   });
 
-  const { shown, omitted } = readingsAround(scene, focus, MOST_ROWS);
+  const shortener = useLineShortener(scene);
+  const { shown, omitted } = readingsAround(scene, focus, MOST_ROWS, section);
   return (
     <div ref={ref} className="tooltip" role="tooltip" aria-live="polite">
       <table>
@@ -68,7 +72,8 @@ export function Tooltip({ scene, focus, pointer, chart }: Props) {
         <tbody>
           {shown.map((reading) => (
             <TooltipRow
-              key={lineKey(reading.placed.line)}
+              key={reading.placed.line.key}
+              shortener={shortener}
               reading={reading}
               isFocus={reading === focus}
               isSmoothed={scene.isSmoothed}
@@ -83,30 +88,29 @@ export function Tooltip({ scene, focus, pointer, chart }: Props) {
 
 function TooltipRow({
   reading,
+  shortener,
   isFocus,
   isSmoothed,
 }: {
   reading: Reading;
+  shortener: NameShortener;
   isFocus: boolean;
   isSmoothed: boolean;
 }) {
-  const { line, style } = reading.placed;
+  const { line } = reading.placed;
   const step = line.steps[reading.row];
   const wallTime = line.wallTimes[reading.row];
   const startTime = useServer(
     ({ catalog }) => catalog?.runs.find((run) => run.name === line.runName)?.start_time,
   );
   const elapsed = wallTime - (startTime ?? wallTime);
-  const isRestart = line.restarts.some((restart) => restart.step === step && restart.wallTime === wallTime);
+  const restart = line.restarts.find((each) => each.step === step && each.wallTime === wallTime);
   return (
     <tr aria-current={isFocus}>
       <td>
         <span className="line-name">
-          <Swatch style={style} />
-          <span className="clip-start">
-            <bdi>{lineName(line)}</bdi>
-          </span>
-          {isRestart && <span className="badge">restart</span>}
+          <LineName placed={reading.placed} shortener={shortener} roomPx={nameRoomPx()} fontPx={11} />
+          {restart && <span className="badge">{restart.supersedes ? "restart" : "resumed"}</span>}
         </span>
       </td>
       {isSmoothed && <td>{formatRounded(line.smoothed[reading.row], 6)}</td>}

@@ -37,11 +37,13 @@ function xTickMaker(axis: Axis, log: boolean): TickMaker {
 /** As many ticks as have room for their labels. */
 export function xTicksFor(axis: Axis, scale: Scale): Tick[] {
   const makeTicks = xTickMaker(axis, scale.log);
+  const halfWidth = (tick: Tick) => labelWidth([tick]) / 2;
+  // A label that would cross the canvas' left edge is painted further right.
+  const rightEnd = (tick: Tick) => Math.max(scale.pixel(tick.value), halfWidth(tick)) + halfWidth(tick);
   const crowds = (ticks: Tick[]) =>
     ticks.some(
       (tick, index) =>
-        index > 0 &&
-        scale.pixel(tick.value) - scale.pixel(ticks[index - 1].value) < labelWidth(ticks) + LABEL_GAP_PX,
+        index > 0 && scale.pixel(tick.value) - halfWidth(tick) < rightEnd(ticks[index - 1]) + LABEL_GAP_PX,
     );
 
   let count = Math.max(Math.round((scale.toPx - scale.fromPx) / X_TICK_GAP_PX), 2);

@@ -1,7 +1,7 @@
 import type { KeyboardEvent } from "react";
 import { resetZoom, zoomY } from "../settings";
 import { panBy, zoomBy } from "./navigation";
-import { latestReading, positionOf, type Reading, readingAt, stepAcross, stepAlong } from "./probe";
+import { latestReading, nearestReading, positionOf, type Reading, stepAcross, stepAlong } from "./probe";
 import type { Point, Scene } from "./scene";
 
 const PAN_SHARE = 0.2;
@@ -51,7 +51,7 @@ export function handleChartKey(event: KeyboardEvent, controls: ChartControls): b
       return true;
     }
     case "Home":
-      moveFocus(({ placed }) => readingAt(scene, placed, plot.left));
+      moveFocus(({ placed }) => nearestReading(scene, placed, plot.left));
       return true;
     case "End":
       moveFocus(({ placed }) => latestReading(scene, placed));

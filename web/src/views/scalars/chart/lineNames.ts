@@ -1,12 +1,40 @@
 import type { Line } from "../../../api/scalars";
+import { formatWallTime } from "../../../ui/format";
 
-/** A run can have several lines, and each is named apart. */
-export function lineName(line: Line): string {
-  if (line.superseded) return `${line.runName} (superseded)`;
-  return line.writer > 0 ? `${line.runName} (writer ${line.writer + 1})` : line.runName;
+/** events.out.tfevents.SECONDS.HOST.PID.N, where a host may hold dots and older writers stop after it. */
+const FILE_NAME = /tfevents\.(\d+)\.(.+?)(?:\.(\d+)(?:\.\d+)?)?(?:\.v2)?$/;
+
+/** Ways to name a writer, the most telling first. A file name may not allow all of them. */
+function writerNames({ file, writer }: Line): (string | undefined)[] {
+  const [, seconds, host, pid] = FILE_NAME.exec(file) ?? [];
+  return [
+    host,
+    pid && `pid ${pid}`,
+    pid && `${host}, pid ${pid}`,
+    seconds && `from ${formatWallTime(Number(seconds))}`,
+    `writer ${writer + 1}`,
+  ];
 }
 
-/** Unique within a chart: several superseded branches share a name, but not their first point. */
-export function lineKey(line: Line): string {
-  return `${lineName(line)}\n${line.superseded ? `${line.writer} ${line.steps[0]} ${line.wallTimes[0]}` : ""}`;
+/** Names each line after its run. A run's concurrent writers are told apart by what differs in their files' names. */
+export function nameLines(lines: readonly Line[]): string[] {
+  const writersOfRun = new Map<string, Line[]>();
+  for (const line of lines.filter(({ superseded }) => !superseded)) {
+    writersOfRun.set(line.runName, [...(writersOfRun.get(line.runName) ?? []), line]);
+  }
+
+  const nameOfWriter = new Map<Line, string | undefined>();
+  for (const writers of writersOfRun.values()) {
+    if (writers.length === 1) continue;
+    const choices = writers.map(writerNames);
+    const way = choices[0].findIndex(
+      (_, index) => new Set(choices.flatMap((names) => names[index] ?? [])).size === writers.length,
+    );
+    for (const [index, line] of writers.entries()) nameOfWriter.set(line, choices[index].at(way));
+  }
+
+  return lines.map((line) => {
+    const note = line.superseded ? "superseded" : nameOfWriter.get(line);
+    return note ? `${line.runName} (${note})` : line.runName;
+  });
 }

@@ -1,4 +1,4 @@
-// Finds the rows that lie off the scale, and where at its edge they are marked.
+// Finds what is marked at the plot's edge: rows that lie off the scale, and restarts.
 
 import { isInWindow, type PlacedLine, type Scene } from "./scene";
 
@@ -49,4 +49,34 @@ export function findEdgeMarks(scene: Scene, lines: readonly PlacedLine[]): EdgeM
     }
   }
   return [...marks.values()];
+}
+
+export interface RestartMark {
+  kind: "flag" | "tick";
+  x: number;
+  colour: string;
+}
+
+const RESTART_SPACING_PX = { flag: 36, tick: 6 };
+
+/** A flag where a restart superseded points. Other restarts, and flags that have no room, get a tick. */
+export function findRestartMarks(scene: Scene): RestartMark[] {
+  const restarts = scene.lines
+    .flatMap(({ line, style }) =>
+      line.restarts.map(({ x, supersedes }) => ({
+        x: scene.xScale.pixel(x),
+        supersedes,
+        colour: style.colour,
+      })),
+    )
+    .filter(({ x }) => isInWindow(scene, x))
+    .sort((a, b) => a.x - b.x);
+
+  const lastX = { flag: -Infinity, tick: -Infinity };
+  return restarts.flatMap(({ x, supersedes, colour }): RestartMark | [] => {
+    const kind = supersedes && x - lastX.flag >= RESTART_SPACING_PX.flag ? "flag" : "tick";
+    if (x - lastX[kind] < RESTART_SPACING_PX[kind]) return [];
+    lastX[kind] = x;
+    return { kind, x, colour };
+  });
 }

@@ -1,6 +1,6 @@
 import type { Context, Ink } from "./canvas";
-import { type EdgeKind, edgeY, findEdgeMarks } from "./marks";
-import { isInWindow, type PlacedLine, type Scene } from "./scene";
+import { type EdgeKind, edgeY, findEdgeMarks, findRestartMarks } from "./marks";
+import type { PlacedLine, Scene } from "./scene";
 
 const UP = "M0-4.5l4.5 8h-9z";
 const DOWN = "M0 4.5l4.5-8h-9z";
@@ -48,25 +48,23 @@ export function paintEdgeMarks(context: Context, scene: Scene, lines: readonly P
   }
 }
 
-/** A dotted upright with a flag at its top, where a job began again. */
+/** Where a job began again: a tick at the top, or a flag on a dotted upright. */
 export function paintRestarts(context: Context, scene: Scene): void {
-  const { plot, xScale } = scene;
+  const { plot } = scene;
   context.save();
   context.lineWidth = 1;
   context.setLineDash([2, 3]);
-  for (const { line, style } of scene.lines) {
-    context.strokeStyle = style.colour;
-    context.fillStyle = style.colour;
-    for (const restart of line.restarts) {
-      const x = Math.floor(xScale.pixel(restart.x));
-      if (!isInWindow(scene, x)) continue;
-      context.beginPath();
-      context.moveTo(x + 0.5, plot.top);
-      context.lineTo(x + 0.5, plot.bottom);
-      context.stroke();
-      context.fillRect(x, plot.top, 7, 5);
-      context.fillRect(x, plot.top, 1, 10);
-    }
+  for (const mark of findRestartMarks(scene)) {
+    const x = Math.floor(mark.x);
+    context.strokeStyle = mark.colour;
+    context.fillStyle = mark.colour;
+    context.fillRect(x, plot.top, 1, mark.kind === "flag" ? 10 : 5);
+    if (mark.kind === "tick") continue;
+    context.fillRect(x, plot.top, 7, 5);
+    context.beginPath();
+    context.moveTo(x + 0.5, plot.top);
+    context.lineTo(x + 0.5, plot.bottom);
+    context.stroke();
   }
   context.restore();
 }

@@ -5,20 +5,21 @@ import { shownY } from "./marks";
 import { isCrowd } from "./paintCrowd";
 import { paintLines } from "./paintLines";
 import { paintEdgeMarks } from "./paintMarks";
-import { type Reading, readingsAt } from "./probe";
+import { type CrossSection, type Reading, readingsAt } from "./probe";
 import { type Box, isInWindow, type Scene } from "./scene";
 
 export interface Overlay {
   highlightedRun: string | null;
   /** In the axis' unit. */
   cursorX: number | null;
+  section: CrossSection | null;
   /** The point that the tooltip is about, on the chart that has the pointer. */
   focus: Reading | null;
   selection: Box | null;
 }
 
 export function paintOverlay(context: Context, scene: Scene, overlay: Overlay, ink: Ink): void {
-  const { highlightedRun, cursorX, focus, selection } = overlay;
+  const { highlightedRun, selection } = overlay;
   const highlighted = scene.lines.filter(({ line }) => line.runName === highlightedRun);
   if (highlighted.length > 0 && highlighted.length < scene.lines.length) {
     context.fillStyle = `${ink.surface}cc`;
@@ -26,14 +27,16 @@ export function paintOverlay(context: Context, scene: Scene, overlay: Overlay, i
     paintLines(context, scene, highlighted, ink);
     paintEdgeMarks(context, scene, highlighted, ink);
   }
-  if (cursorX !== null) paintCursor(context, scene, scene.xScale.pixel(cursorX), focus, ink);
+  paintCursor(context, scene, overlay, ink);
   if (selection) {
     context.fillStyle = `${ink.accent}30`;
     fillBox(context, selection);
   }
 }
 
-function paintCursor(context: Context, scene: Scene, xPx: number, focus: Reading | null, ink: Ink): void {
+function paintCursor(context: Context, scene: Scene, { cursorX, section, focus }: Overlay, ink: Ink): void {
+  if (cursorX === null) return;
+  const xPx = scene.xScale.pixel(cursorX);
   if (!isInWindow(scene, xPx)) return;
   context.fillStyle = ink.label;
   context.fillRect(Math.floor(xPx), scene.plot.top, 1, scene.plot.bottom - scene.plot.top);
@@ -49,9 +52,10 @@ function paintCursor(context: Context, scene: Scene, xPx: number, focus: Reading
     context.stroke();
   }
 
-  const readings = isCrowd(scene.lines) ? [] : readingsAt(scene, xPx);
+  const readings = isCrowd(scene.lines) ? [] : readingsAt(scene, cursorX, section);
   for (const reading of readings) {
-    if (reading.placed !== focus?.placed) paintDot(reading, reading.placed.smoothedPx[reading.row], 3.5);
+    if (reading.placed.line.key !== focus?.placed.line.key)
+      paintDot(reading, reading.placed.smoothedPx[reading.row], 3.5);
   }
   if (focus) paintDot(focus, shownY(scene, focus.placed, focus.row), 5);
 }

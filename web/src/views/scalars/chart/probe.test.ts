@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { lineOf, noise, numbered, sceneOf } from "../../../testing/samples";
-import { latestReading, positionOf, readingNear, readingsAround, stepAcross, stepAlong } from "./probe";
+import {
+  latestReading,
+  positionOf,
+  readingAt,
+  readingNear,
+  readingsAround,
+  stepAcross,
+  stepAlong,
+} from "./probe";
 import { sortedBy, summarise } from "./summary";
 
 test("a spike off the scale is caught from a few pixels away, at its mark", () => {
@@ -46,4 +54,22 @@ test("a diverged line sorts last in both directions", () => {
     ["c", "b", "a"],
     ["b", "c", "a"],
   ]);
+});
+
+// Columns are 100 steps wide. The first holds its two ends, and its extremes at steps 30 and 60.
+const reduced = sceneOf([{ ...lineOf([5, 9, 1, 6, 5, 5], [0, 30, 60, 99, 100, 10_000]), exact: false }]);
+
+function stepRead(x: number, section: Parameters<typeof readingAt>[3] = null) {
+  const reading = readingAt(reduced, reduced.lines[0], x, section);
+  return reading?.placed.line.x[reading.row];
+}
+
+test("a reduced line is read at the ends of a column, and at an extreme only on its very step", () => {
+  expect([31, 58, 30].map((x) => stepRead(x))).toEqual([0, 99, 30]);
+});
+
+test("a cross-section gives the point at its own x, and is not used elsewhere", () => {
+  const section = { x: 31, lines: new Map([["a", lineOf([9, 4, 3], [30, 31, 32])]]) };
+  expect([stepRead(31, section), stepRead(32, section)]).toEqual([31, 0]);
+  expect(stepRead(31, { x: 31, lines: new Map([["a", lineOf([])]]) })).toBe(0);
 });

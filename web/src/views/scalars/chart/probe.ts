@@ -1,11 +1,18 @@
 // Finds the logged points that the pointer or the keyboard is at.
 
+import { breaksBefore, type Line } from "../../../api/scalars";
 import { edgeKindOf, shownY } from "./marks";
-import { isInWindow, type PlacedLine, type Point, type Scene } from "./scene";
+import { isInWindow, type PlacedLine, type Point, placeRows, type Scene } from "./scene";
 
 export interface Reading {
   placed: PlacedLine;
   row: number;
+}
+
+/** The points at one x and on either side of it, which a reduced line may lack. By the lines' keys. */
+export interface CrossSection {
+  x: number;
+  lines: ReadonlyMap<string, Line>;
 }
 
 /** Rows this close to the nearest column compete by height, so that a spike one pixel wide is easy to catch. */
@@ -14,7 +21,7 @@ const REACH_PX = 5;
 const MARK_PULL = 3;
 
 /** The row in the window that is nearest to an x; the latest of equals. Rows are not sorted across breaks. */
-export function readingAt(scene: Scene, placed: PlacedLine, xPx: number): Reading | null {
+export function nearestReading(scene: Scene, placed: PlacedLine, xPx: number): Reading | null {
   let nearest = -1;
   let least = Infinity;
   for (let row = 0; row < placed.xPx.length; row++) {
@@ -27,8 +34,38 @@ export function readingAt(scene: Scene, placed: PlacedLine, xPx: number): Readin
   return nearest < 0 ? null : { placed, row: nearest };
 }
 
-export function readingsAt(scene: Scene, xPx: number): Reading[] {
-  return scene.lines.flatMap((placed) => readingAt(scene, placed, xPx) ?? []);
+/** A line's point at an x, in the axis' unit: the nearest that was logged, if `section` was taken there. */
+export function readingAt(
+  scene: Scene,
+  placed: PlacedLine,
+  x: number,
+  section: CrossSection | null = null,
+): Reading | null {
+  const xPx = scene.xScale.pixel(x);
+  const points = section?.x === x && section.lines.get(placed.line.key);
+  const exact = points && nearestReading(scene, { ...placed, ...placeRows(scene, points) }, xPx);
+  if (exact) return exact;
+  const nearest = nearestReading(scene, placed, xPx);
+  if (!nearest || placed.line.exact || placed.line.x[nearest.row] === x) return nearest;
+  return nearerEndOfColumn(scene, nearest, xPx);
+}
+
+/** The rows inside a column were kept for being extreme, so only its first and last are fair samples. */
+function nearerEndOfColumn(scene: Scene, { placed, row }: Reading, xPx: number): Reading {
+  const { columns } = scene;
+  const columnOf = (x: number) => Math.min(Math.floor(columns.pixel(x)), columns.toPx - 1);
+  const column = columnOf(placed.line.x[row]);
+  const isInColumn = (other: number) =>
+    isInWindow(scene, placed.xPx[other]) && columnOf(placed.line.x[other]) === column;
+  let first = row;
+  let last = row;
+  while (!breaksBefore(placed.line, first) && isInColumn(first - 1)) first--;
+  while (!breaksBefore(placed.line, last + 1) && isInColumn(last + 1)) last++;
+  return { placed, row: xPx - placed.xPx[first] < placed.xPx[last] - xPx ? first : last };
+}
+
+export function readingsAt(scene: Scene, x: number, section: CrossSection | null = null): Reading[] {
+  return scene.lines.flatMap((placed) => readingAt(scene, placed, x, section) ?? []);
 }
 
 /** The last row written, of those in the window. */
@@ -45,7 +82,9 @@ export function positionOf(scene: Scene, { placed, row }: Reading): Point {
 export function readingNear(scene: Scene, point: Point): Reading | null {
   let nearest: Reading | null = null;
   let least = Infinity;
-  for (const { placed, row: columnRow } of readingsAt(scene, point.x)) {
+  for (const { placed, row: columnRow } of scene.lines.flatMap(
+    (each) => nearestReading(scene, each, point.x) ?? [],
+  )) {
     const reach = Math.abs(placed.xPx[columnRow] - point.x) + REACH_PX;
     for (let row = 0; row < placed.xPx.length; row++) {
       const dx = Math.abs(placed.xPx[row] - point.x);
@@ -80,7 +119,7 @@ export function stepAlong(scene: Scene, from: Reading, direction: 1 | -1): Readi
 export function stepAcross(scene: Scene, from: Reading, direction: 1 | -1): Reading {
   const start = positionOf(scene, from);
   const offset = (reading: Reading) => (positionOf(scene, reading).y - start.y) * direction;
-  const beyond = readingsAt(scene, start.x).filter(
+  const beyond = readingsAt(scene, from.placed.line.x[from.row]).filter(
     (other) => other.placed !== from.placed && offset(other) > 0,
   );
   return beyond.sort((a, b) => offset(a) - offset(b)).at(0) ?? from;
@@ -91,13 +130,14 @@ export function readingsAround(
   scene: Scene,
   focus: Reading,
   limit: number,
+  section: CrossSection | null = null,
 ): { shown: Reading[]; omitted: number } {
   const height = ({ placed, row }: Reading) => {
     const value = placed.line.smoothed[row];
     return Number.isNaN(value) ? -Infinity : value;
   };
-  const all = readingsAt(scene, focus.placed.xPx[focus.row])
-    .map((reading) => (reading.placed === focus.placed ? focus : reading))
+  const all = readingsAt(scene, focus.placed.line.x[focus.row], section)
+    .map((reading) => (reading.placed.line.key === focus.placed.line.key ? focus : reading))
     .sort((a, b) => height(b) - height(a) || 0);
   const first = Math.max(Math.min(all.indexOf(focus) - Math.floor(limit / 2), all.length - limit), 0);
   const shown = all.slice(first, first + limit);

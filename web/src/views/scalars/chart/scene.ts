@@ -1,7 +1,8 @@
 import type { Axis, ChartData, Interval, Line } from "../../../api/scalars";
-import type { RunStyle, RunStyles } from "../../../state/runStyles";
+import { type RunStyle, type RunStyles, styleWriter } from "../../../state/runStyles";
 import type { Size } from "../../../ui/useSize";
 import { labelWidth, xTicksFor, yTicksFor } from "./axes";
+import { nameLines } from "./lineNames";
 import { Scale, usableDomain } from "./scale";
 import { findSpikes } from "./spikes";
 import type { Tick } from "./ticks";
@@ -22,6 +23,7 @@ export interface Box {
 /** A line with the place of each row, in CSS pixels. NaN where the scale has no place for it. */
 export interface PlacedLine {
   line: Line;
+  name: string;
   style: RunStyle;
   xPx: Float64Array;
   rawPx: Float64Array;
@@ -40,6 +42,8 @@ export interface Scene {
   isSmoothed: boolean;
   xScale: Scale;
   yScale: Scale;
+  /** Maps x to the columns that the server reduced the lines to, each one unit wide. */
+  columns: Scale;
   xTicks: Tick[];
   yTicks: Tick[];
   lines: PlacedLine[];
@@ -77,20 +81,13 @@ export function buildScene(data: ChartData, styles: RunStyles, options: SceneOpt
   const right = size.width - MARGIN_PX.right;
   const xScale = new Scale(xDomain, logX, left + INSET_PX.x, right - INSET_PX.x);
 
-  const lines = data.lines.flatMap((line): PlacedLine | [] => {
+  const names = nameLines(data.lines);
+  const lines = data.lines.flatMap((line, index): PlacedLine | [] => {
     const runStyle = styles.get(line.runName);
     if (!runStyle) return [];
-    const style = line.superseded ? { ...runStyle, ...SUPERSEDED_LOOK } : runStyle;
-    const rawPx = yScale.pixels(line.values);
-    const smoothedPx = data.isSmoothed ? yScale.pixels(line.smoothed) : rawPx;
-    return {
-      line,
-      style,
-      xPx: xScale.pixels(line.x),
-      rawPx,
-      smoothedPx,
-      spikes: findSpikes(rawPx),
-    };
+    const writerStyle = styleWriter(runStyle, line.writer);
+    const style = line.superseded ? { ...writerStyle, ...SUPERSEDED_LOOK } : writerStyle;
+    return { name: names[index], style, ...placeRows({ xScale, yScale }, line) };
   });
 
   return {
@@ -101,10 +98,23 @@ export function buildScene(data: ChartData, styles: RunStyles, options: SceneOpt
     isSmoothed: data.isSmoothed,
     xScale,
     yScale,
+    columns: new Scale(usableDomain(reducedWindow(data), logX, 1), logX, 0, data.query.buckets),
     xTicks: xTicksFor(axis, xScale),
     yTicks,
     lines,
   };
+}
+
+function reducedWindow({ query, extent }: ChartData): Interval | null {
+  if (!query.window || !extent) return extent;
+  return query.logX && query.window.from <= 0 ? { ...query.window, from: extent.from } : query.window;
+}
+
+/** Gives the rows of a line their places. */
+export function placeRows({ xScale, yScale }: Pick<Scene, "xScale" | "yScale">, line: Line) {
+  const rawPx = yScale.pixels(line.values);
+  const smoothedPx = line.smoothed === line.values ? rawPx : yScale.pixels(line.smoothed);
+  return { line, xPx: xScale.pixels(line.x), rawPx, smoothedPx, spikes: findSpikes(rawPx) };
 }
 
 export function isInWindow({ plot }: Scene, xPx: number): boolean {

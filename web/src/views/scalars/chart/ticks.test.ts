@@ -18,7 +18,18 @@ test("steps are whole, and short until the digits matter", () => {
 test("time ticks fall on round times, and midnight names the day", () => {
   expect(labels(durationTicks({ from: 0, to: 5400 }, 3))).toEqual(["0s", "30m", "1h", "1h 30m"]);
   const from = new Date(2024, 0, 9, 22, 30).getTime() / 1000;
-  expect(labels(wallTicks({ from, to: from + 3 * 3600 }, 3))).toEqual(["23:00", "Jan 10", "01:00"]);
+  expect(labels(wallTicks({ from, to: from + 3 * 3600 }, 3))).toEqual(["Jan 9 23:00", "Jan 10", "01:00"]);
+});
+
+test("a window of minutes or seconds names its day on the first tick", () => {
+  const from = new Date(2024, 0, 9, 23, 59).getTime() / 1000;
+  expect(labels(wallTicks({ from: from - 120, to: from }, 2))).toEqual(["Jan 9 23:57", "23:58", "23:59"]);
+  expect(labels(wallTicks({ from, to: from + 90 }, 3))).toEqual([
+    "Jan 9 23:59:00",
+    "23:59:30",
+    "Jan 10 00:00:00",
+    "00:00:30",
+  ]);
 });
 
 test("a log axis has powers of ten", () => {

@@ -97,17 +97,21 @@ export const durationTicks: TickMaker = (domain, count) => {
   return multiplesWithin(domain, spacing).map((value) => ({ value, label: formatDuration(value, decimals) }));
 };
 
-/** Local time. A tick at midnight shows the date instead. */
+/** Local time. The first tick of each day names it; at midnight, the date alone will do. */
 export const wallTicks: TickMaker = (domain, count) => {
   if (largestEnd(domain) > 1e12 || domain.to - domain.from < 1e-9) return valueTicks(domain, count);
   const spacing = clockSpacing((domain.to - domain.from) / count);
   const utcOffset = new Date(domain.from * 1000).getTimezoneOffset() * 60;
   const spansYears = domain.to - domain.from > 300 * DAY;
+  let namedDay = "";
   return multiplesWithin(domain, spacing, spacing >= 60 ? utcOffset : 0).flatMap((value) => {
     const time = localTime(value, decimalsFor(spacing));
     if (!time) return [];
-    if (spacing < 60) return { value, label: time.second };
-    if (spacing < DAY && time.minute !== "00:00") return { value, label: time.minute };
+    const isNewDay = time.day !== namedDay;
+    namedDay = time.day;
+    const clock = spacing < 60 ? time.second : time.minute;
+    if (spacing < DAY && clock !== "00:00")
+      return { value, label: isNewDay ? `${time.day} ${clock}` : clock };
     return { value, label: spansYears ? `${time.day} ${time.year}` : time.day };
   });
 };

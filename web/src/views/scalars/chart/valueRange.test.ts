@@ -41,3 +41,47 @@ test("covers the window's rows, or else the segment that crosses it", () => {
   expect(valueRange(lines, { from: 5, to: 25 }, false, true)).toEqual({ from: 1, to: 2 });
   expect(valueRange(lines, { from: 22, to: 25 }, false, true)).toEqual({ from: 2, to: 7 });
 });
+
+const clipped = (values: number[], log = false) => valueRange([lineOf(values)], ALL, log, true);
+const climb = Array.from({ length: 120 }, (_, step) => 1 + step / 4);
+
+test("a stretch is never clipped, wherever it lies", () => {
+  expect(clipped([...noise(2880), ...climb])).toEqual({ from: 0, to: 30.75 });
+  expect(clipped([...climb.toReversed(), ...noise(2880)])).toEqual({ from: 0, to: 30.75 });
+  expect(clipped([...noise(1500), ...Array(10).fill(-40), ...noise(1500)])).toEqual({ from: -40, to: 1 });
+  const positive = noise(1000).map((value) => value + 1);
+  expect(clipped([...positive, 0, ...Array(10).fill(1e-9), ...positive], true)).toEqual({
+    from: 1e-9,
+    to: 2,
+  });
+});
+
+test("a stretch that swings in and out of the usual values is kept", () => {
+  const swings = climb.map((value, step) => (step % 2 ? value : 0.5));
+  expect(clipped([...noise(3000), ...swings, ...noise(100)])).toEqual({ from: 0, to: 30.75 });
+});
+
+test("the newest point is kept, until the line comes back from it", () => {
+  expect(clipped([...noise(100), 1000])?.to).toBe(1000);
+  expect(clipped([...noise(100), 1000, 0.5])?.to).toBe(1);
+  const spiked = [lineOf(noise(100).with(50, 1000))];
+  expect(valueRange(spiked, { from: 0, to: 50 }, false, true)?.to).toBe(1);
+});
+
+test("spikes are clipped beside a stretch, and inside one", () => {
+  const values = [...noise(2880), ...climb];
+  for (const row of [100, 200, 300, 400, 2950]) values[row] = 1e6;
+  expect(clipped(values)).toEqual({ from: 0, to: 30.75 });
+});
+
+test("a line that is mostly flat shows all of its values", () => {
+  expect(clipped(Array.from({ length: 3000 }, (_, step) => Math.min(step + 1, 100)))).toEqual({
+    from: 1,
+    to: 100,
+  });
+  expect(clipped([...Array(2880).fill(0.1), ...Array(120).fill(0.01)])).toEqual({ from: 0.01, to: 0.1 });
+  expect(clipped(Array.from({ length: 1000 }, (_, step) => Number(step % 50 === 7)))).toEqual({
+    from: 0,
+    to: 1,
+  });
+});

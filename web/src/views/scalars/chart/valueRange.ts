@@ -1,7 +1,9 @@
 import type { Interval, Line } from "../../../api/scalars";
 
-/** A line's bulk is what is left without this share of its rows at either end. */
-const TAIL_SHARE = 0.05;
+/** A line's bulk is at least what is left without this share of its highest rows, and of its lowest. */
+const RARE_SHARE = 0.05;
+/** A level is no isolated excursion if this many rows reach it, out of so many in succession. */
+const HELD = { rows: 4, within: 12 };
 /** An outlier lies further from the bulk than this many times the bulk's height. */
 const FENCE = 2;
 /** Fewer values than this say nothing about what is usual. */
@@ -20,8 +22,8 @@ export function valueRange(
 ): Interval | null {
   let range: Interval | null = null;
   for (const line of lines) {
-    const { values, smoothed } = valuesInView(line, window);
-    const fence = (ignoreOutliers && fenceOf(values, log)) || NO_FENCE;
+    const { values, smoothed, newest } = valuesInView(line, window);
+    const fence = (ignoreOutliers && fenceOf(values, newest, log)) || NO_FENCE;
     const allowed = {
       from: Math.max(fence.from, log ? Number.MIN_VALUE : -Number.MAX_VALUE),
       to: Math.min(fence.to, Number.MAX_VALUE),
@@ -37,6 +39,7 @@ function valuesInView(line: Line, { from, to }: Interval) {
   const values = new Float64Array(x.length);
   const smoothed = new Float64Array(x.length);
   let count = 0;
+  let newest = Number.NaN;
   for (let row = 0; row < x.length; row++) {
     const isInside = x[row] >= from && x[row] <= to;
     const startsCrossing = x[row] < from && row + 1 < x.length && x[row + 1] > to;
@@ -44,24 +47,45 @@ function valuesInView(line: Line, { from, to }: Interval) {
     if (!isInside && !startsCrossing && !endsCrossing) continue;
     values[count] = line.values[row];
     smoothed[count++] = line.smoothed[row];
+    if (row === x.length - 1) newest = line.values[row];
   }
-  return { values: values.subarray(0, count), smoothed: smoothed.subarray(0, count) };
+  return { values: values.subarray(0, count), smoothed: smoothed.subarray(0, count), newest };
 }
 
-/** Sorts `values` in place. */
-function fenceOf(values: Float64Array, log: boolean): Interval | null {
+/** The bulk takes in every level that the line holds, and its newest value, which may be the start of one. */
+function fenceOf(values: Float64Array, newest: number, log: boolean): Interval | null {
+  const hasPlace = (value: number) => value > (log ? 0 : -Infinity) && value < Infinity;
   // Sorting leaves what has no place on the scale at the two ends.
-  values.sort();
-  const first = values.findIndex((value) => value > (log ? 0 : -Infinity));
-  const last = values.findLastIndex((value) => value < Infinity);
+  const sorted = values.toSorted();
+  const first = sorted.findIndex(hasPlace);
+  const last = sorted.findLastIndex(hasPlace);
   const count = first < 0 ? 0 : last - first + 1;
   if (count < FEWEST_FOR_OUTLIERS) return null;
 
-  const tail = Math.ceil(count * TAIL_SHARE);
-  const low = values[first + tail];
-  const high = values[last - tail];
+  const rare = Math.ceil(count * RARE_SHARE);
+  let low = furthestHeld(values, { from: sorted[first], to: sorted[first + rare] }, -1);
+  let high = furthestHeld(values, { from: sorted[last - rare], to: sorted[last] }, 1);
+  if (hasPlace(newest)) [low, high] = [Math.min(low, newest), Math.max(high, newest)];
+
+  // Beside a flat bulk, any other value would be an outlier.
+  if (low === high) return null;
   if (log) return { from: low * (low / high) ** FENCE, to: high * (high / low) ** FENCE };
   return { from: low - FENCE * (high - low), to: high + FENCE * (high - low) };
+}
+
+/** The highest (1) or lowest (-1) level in `rare` that the values hold; or else its inner end. */
+function furthestHeld(values: Float64Array, rare: Interval, direction: 1 | -1): number {
+  const inner = direction > 0 ? rare.from : rare.to;
+  const rows: number[] = [];
+  let furthest = inner * direction;
+  for (let row = 0; row < values.length; row++) {
+    if (!(values[row] >= rare.from && values[row] <= rare.to) || values[row] === inner) continue;
+    rows.push(row);
+    if (rows.length < HELD.rows || row - rows[rows.length - HELD.rows] >= HELD.within) continue;
+    const level = Math.min(...rows.slice(-HELD.rows).map((each) => values[each] * direction));
+    furthest = Math.max(furthest, level);
+  }
+  return furthest * direction;
 }
 
 function widened(range: Interval | null, values: Float64Array, allowed: Interval): Interval | null {

@@ -9,6 +9,7 @@ import { buildScene } from "../chart/scene";
 import { isLogY, useScalarSettings, xZoomOf } from "../settings";
 import { bucketCount } from "./resolution";
 import { useChartData } from "./useChartData";
+import { useCrossSection } from "./useCrossSection";
 
 /**
  * Fetches a card's lines and places them. A zoom or a hidden run shows at once, from the rows at hand, and is
@@ -49,5 +50,7 @@ export function useCardScene(tag: string, runs: readonly Run[], size: Size | nul
     return buildScene({ ...data, lines }, styles, { size, xWindow, yWindow: yZoom, logY, ignoreOutliers });
   }, [data, size, runs, styles, xWindow, yZoom, logY, ignoreOutliers]);
 
-  return { scene, hiddenSuperseded: data?.hiddenSuperseded ?? 0, error, retry };
+  const section = useCrossSection(tag, isVisible ? data : null);
+
+  return { scene, section, hiddenSuperseded: data?.hiddenSuperseded ?? 0, error, retry };
 }

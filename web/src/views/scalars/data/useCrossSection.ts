@@ -1,0 +1,49 @@
+import { useEffect, useState } from "react";
+import { cardRequests } from "../../../api/requestQueue";
+import { type ChartData, type ChartQuery, fetchChart } from "../../../api/scalars";
+import { followCursorX } from "../chart/cursor";
+import type { CrossSection } from "../chart/probe";
+
+/** A moving pointer asks for nothing: with smoothing, each reply costs a pass over all the points. */
+const REST_MS = 80;
+
+async function fetchSection(query: ChartQuery, x: number, signal: AbortSignal): Promise<CrossSection> {
+  const narrowed = { ...query, window: { from: x, to: x }, logX: false, buckets: 1 };
+  const { lines } = await cardRequests.run(signal, () => fetchChart(narrowed, signal));
+  return { x, lines: new Map(lines.map((line) => [line.key, line])) };
+}
+
+/** The points where the cursor last rested. Null data, or lines that have all their points, need none. */
+export function useCrossSection(tag: string, data: ChartData | null): CrossSection | null {
+  const query = data?.lines.some((line) => !line.exact) ? data.query : null;
+  const [taken, setTaken] = useState<{ query: ChartQuery; section: CrossSection } | null>(null);
+
+  useEffect(() => {
+    if (!query) return;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let abort: AbortController | undefined;
+    function cancel() {
+      clearTimeout(timer);
+      abort?.abort();
+    }
+
+    const stopFollowing = followCursorX(tag, (x) => {
+      cancel();
+      if (x === null) return;
+      timer = setTimeout(() => {
+        abort = new AbortController();
+        fetchSection(query, x, abort.signal).then(
+          (section) => setTaken({ query, section }),
+          // The rows at hand go on serving, and the tooltip gives their steps.
+          () => {},
+        );
+      }, REST_MS);
+    });
+    return () => {
+      stopFollowing();
+      cancel();
+    };
+  }, [tag, query]);
+
+  return taken?.query === query ? taken.section : null;
+}
