@@ -37,6 +37,9 @@ def test_help_names_every_command_on_standard_output():
         "doctor",
         "graph",
         "graph . --trace",
+        "exprot .",
+        "docter .",
+        "help",
     ],
 )
 def test_a_usage_error_exits_with_2(logs, words):
