@@ -21,6 +21,7 @@ export interface Catalog {
   descriptions: Record<string, string>;
   /** Each set holds ascending indices into `tags`. */
   tag_sets: number[][];
+  has_graphs: boolean;
 }
 
 export async function fetchCatalog(): Promise<Catalog> {

@@ -5,7 +5,7 @@ import { createUrlStore } from "./urlStore";
 
 /** The settings that all views share. */
 export const useSettings = createUrlStore({
-  /** Null, or a view that has no data, means the first that has. */
+  /** Null, or a view that does not exist, means the first that has data. */
   view: singleField<string | null>(["view"], null, String),
   /** Null follows the system. */
   darkMode: singleField<boolean | null>(["darkMode"], null, parseFlag),

@@ -15,13 +15,23 @@ const ROOM_FOR_SIDEBAR_PX = 720;
 export function App() {
   const catalog = useServer((server) => server.catalog);
   const catalogError = useServer((server) => server.catalogError);
+  const isLoaded = useServer((server) => server.loading?.done === true);
+  const findings = useServer((server) => server.findings);
   const chosenView = useSettings((settings) => settings.view);
   const [sidebarChoice, setSidebarChoice] = useState<boolean | null>(null);
 
-  const tabs = catalog ? VIEWS.filter((view) => view.hasData(catalog)) : [];
-  const view = tabs.find((tab) => tab.id === chosenView) ?? tabs.at(0) ?? VIEWS[0];
+  const withData = catalog ? VIEWS.filter((view) => view.hasData(catalog)) : [];
+  // During the first pass, the first view's data may be still to come.
+  const fallback = (isLoaded ? withData.at(0) : undefined) ?? VIEWS[0];
+  const chosen = VIEWS.find((view) => view.id === chosenView);
+  const view = chosen ?? fallback;
+  const tabs = VIEWS.filter(
+    (tab) =>
+      withData.includes(tab) || tab === chosen || findings.some(({ code }) => code === tab.lackFinding),
+  );
   const hasRuns = (catalog?.runs.length ?? 0) > 0;
-  const sidebarOpen = sidebarChoice ?? (hasRuns && window.innerWidth >= ROOM_FOR_SIDEBAR_PX);
+  const sidebarOpen =
+    view.comparesRuns && (sidebarChoice ?? (hasRuns && window.innerWidth >= ROOM_FOR_SIDEBAR_PX));
 
   const title = catalog?.title || "tensorglass";
   useEffect(() => {

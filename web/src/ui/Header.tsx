@@ -18,7 +18,13 @@ export function Header({ tabs, current, sidebarOpen, onToggleSidebar }: Props) {
   const isDark = useTheme() === "dark";
   return (
     <header className="header">
-      <IconButton icon="sidebar" label="Run list" aria-expanded={sidebarOpen} onClick={onToggleSidebar} />
+      <IconButton
+        icon="sidebar"
+        label="Run list"
+        disabled={!current.comparesRuns}
+        aria-expanded={sidebarOpen}
+        onClick={onToggleSidebar}
+      />
       <h1>tensorglass</h1>
       <nav aria-label="Views">
         {tabs.map((tab) => (

@@ -1,4 +1,4 @@
-import type { ComponentType } from "react";
+import { type ComponentType, lazy } from "react";
 import type { Catalog } from "../api/catalog";
 import { ScalarsView } from "./scalars/ScalarsView";
 
@@ -16,6 +16,10 @@ export interface View {
   title: string;
   /** The tab appears once this holds. */
   hasData(catalog: Catalog): boolean;
+  /** The code of a finding that earns the view a tab without data, in which to explain the lack. */
+  lackFinding?: string;
+  /** False for a view that shows one run at a time, and so has no use for the run list. */
+  comparesRuns: boolean;
   /** Wrap it in React's `lazy` to keep its code out of the first download. */
   component: ComponentType<ViewProps>;
 }
@@ -26,7 +30,16 @@ export const VIEWS: readonly View[] = [
     id: "scalars",
     title: "Scalars",
     hasData: (catalog) => catalog.tags.length > 0,
+    lackFinding: "summaries-never-written",
+    comparesRuns: true,
     // Not lazy: most visits start here, and a second download would delay the first chart.
     component: ScalarsView,
+  },
+  {
+    id: "graphs",
+    title: "Graph",
+    hasData: (catalog) => catalog.has_graphs,
+    comparesRuns: false,
+    component: lazy(() => import("./graph/GraphView")),
   },
 ];

@@ -1,9 +1,10 @@
 import { useState } from "react";
+import { HelpDrawer } from "../../ui/HelpDrawer";
 import { IconButton } from "../../ui/Icon";
 import { SearchBox } from "../../ui/SearchBox";
 import { Toggle } from "../../ui/Toggle";
 import { ChartControls } from "./ChartControls";
-import { Help } from "./Help";
+import { HELP_TOPICS } from "./helpTopics";
 import { CARD_SIZES, resetAllZooms, useScalarSettings } from "./settings";
 
 const set = useScalarSettings.setState;
@@ -39,7 +40,7 @@ export function Toolbar() {
         />
         <IconButton icon="help" label="Marks and shortcuts" onClick={() => setShowsHelp(true)} />
       </div>
-      {showsHelp && <Help onClose={() => setShowsHelp(false)} />}
+      {showsHelp && <HelpDrawer topics={HELP_TOPICS} onClose={() => setShowsHelp(false)} />}
     </div>
   );
 }

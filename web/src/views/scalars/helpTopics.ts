@@ -1,6 +1,6 @@
-import { Drawer } from "../../ui/Dialog";
+import type { HelpTopics } from "../../ui/HelpDrawer";
 
-const TOPICS: Record<string, [term: string, meaning: string][]> = {
+export const HELP_TOPICS: HelpTopics = {
   Marks: [
     ["Faint line", "The logged values, behind the smoothed line"],
     ["Dashes and markers", "An eval run, in the hue of its train run"],
@@ -27,23 +27,3 @@ const TOPICS: Record<string, [term: string, meaning: string][]> = {
     ["F, L, P", "Full screen, log scale, pin"],
   ],
 };
-
-export function Help({ onClose }: { onClose(): void }) {
-  return (
-    <Drawer label="Marks and shortcuts" onClose={onClose}>
-      {Object.entries(TOPICS).map(([topic, entries]) => (
-        <section key={topic} className="help">
-          <h3>{topic}</h3>
-          <dl>
-            {entries.map(([term, meaning]) => (
-              <div key={term}>
-                <dt>{term}</dt>
-                <dd>{meaning}</dd>
-              </div>
-            ))}
-          </dl>
-        </section>
-      ))}
-    </Drawer>
-  );
-}

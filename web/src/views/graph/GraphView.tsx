@@ -1,0 +1,41 @@
+import { useEffect } from "react";
+import { useSettings } from "../../state/settings";
+import { Placeholder } from "../../ui/Placeholder";
+import type { ViewProps } from "../registry";
+import { reload, useGraphData, useGraphSync } from "./data/store";
+import { solver } from "./layout/solver";
+import { NoGraphs } from "./NoGraphs";
+import { FailureNotice } from "./Notices";
+import { Toolbar } from "./toolbar/Toolbar";
+import { useExhibit } from "./useExhibit";
+import { Workspace } from "./Workspace";
+import "./graph.css";
+
+/** This view is the default only until a scalar arrives. It is not taken from someone who is using it. */
+const stayHere = () => useSettings.setState({ view: "graphs" });
+
+export default function GraphView({ catalog }: ViewProps) {
+  useGraphSync(catalog);
+  useEffect(() => void solver.start(), []);
+  const { entries, entry, study, error: loadError } = useGraphData();
+  const { exhibit, isSettled, error: layoutError } = useExhibit(study);
+  const error = loadError ?? layoutError;
+
+  if (!catalog.has_graphs || entries?.length === 0) return <NoGraphs roots={catalog.roots} />;
+  return (
+    <div className="graph-view" onPointerDownCapture={stayHere} onKeyDownCapture={stayHere}>
+      {entries && entry && <Toolbar entries={entries} entry={entry} exhibit={exhibit} />}
+      {exhibit && error !== null && <FailureNotice message={error} />}
+      {exhibit && <Workspace key={exhibit.graph.id} exhibit={exhibit} isSettled={isSettled} />}
+      {!exhibit && error === null && <Placeholder title="Loading the graph…" waiting />}
+      {!exhibit && error !== null && (
+        <Placeholder title="The graph could not be shown">
+          <p role="alert">{error}</p>
+          <button type="button" className="outlined" onClick={reload}>
+            Try again
+          </button>
+        </Placeholder>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import { graphlib, layout } from "@dagrejs/dagre";
+import { centreOf, clamp, type Point, type Rect } from "./geometry";
+import { BOX_GAP, LABEL_HEIGHT, type Placement, type Problem, RANK_GAP } from "./problem";
+
+const CORNER_CLEARANCE = 14;
+
+/** The height of each rank, by the y of its middle. */
+type RankHeights = ReadonlyMap<number, number>;
+
+/** Leaves a box upright, and stays so until it is clear of the taller boxes of the rank. */
+function leave(box: Rect, towards: Point, rankHeights: RankHeights): Point[] {
+  const centre = centreOf(box);
+  const side = towards.y > centre.y ? 1 : -1;
+  const reach = Math.max(box.width / 2 - CORNER_CLEARANCE, 0);
+  // Edges fan out along the side. On a large box they run straight, and on a small one they gather.
+  const pull = box.height > 2 * RANK_GAP ? 1 : 0.4;
+  const x = centre.x + clamp((towards.x - centre.x) * pull, -reach, reach);
+  const rankHeight = rankHeights.get(Math.round(centre.y)) ?? box.height;
+  return [
+    { x, y: centre.y + (side * box.height) / 2 },
+    { x, y: centre.y + side * (rankHeight / 2 + 8) },
+  ];
+}
+
+/** Dagre gives one point in the middle of each rank, from which a curve would cut through tall boxes. */
+function straighten(bends: readonly Point[], from: Rect, to: Rect, rankHeights: RankHeights): Point[] {
+  const side = to.y > from.y ? 1 : -1;
+  const middle = bends.flatMap(({ x, y }) => {
+    const half = (side * (rankHeights.get(Math.round(y)) ?? 0)) / 2;
+    return half === 0 ? { x, y } : [y - half, y + half].map((end) => ({ x, y: end }));
+  });
+  const start = leave(from, bends[0], rankHeights);
+  const end = leave(to, bends[bends.length - 1], rankHeights).reverse();
+  return [...start, ...middle, ...end];
+}
+
+export function layOutWithDagre(problem: Problem): Placement {
+  const graph = new graphlib.Graph();
+  graph.setGraph({ nodesep: BOX_GAP, edgesep: 10, ranksep: RANK_GAP - LABEL_HEIGHT });
+  problem.boxes.forEach((extent, box) => {
+    graph.setNode(String(box), { ...extent });
+  });
+  for (const { from, to, labelWidth } of problem.arrows) {
+    graph.setEdge(String(from), String(to), { width: labelWidth, height: LABEL_HEIGHT, labelpos: "c" });
+  }
+  layout(graph);
+
+  const rankHeights = new Map<number, number>();
+  const boxes = problem.boxes.map(({ width, height }, box) => {
+    const { x, y }: Point = graph.node(String(box));
+    rankHeights.set(Math.round(y), Math.max(rankHeights.get(Math.round(y)) ?? 0, height));
+    return { x: x - width / 2, y: y - height / 2, width, height };
+  });
+  const routes = problem.arrows.map(({ from, to }) => {
+    const { points, x, y }: Point & { points: Point[] } = graph.edge(String(from), String(to));
+    return {
+      points: straighten(points.slice(1, -1), boxes[from], boxes[to], rankHeights),
+      labelAt: { x, y },
+    };
+  });
+  return { boxes, routes };
+}

@@ -1,0 +1,31 @@
+import { MODEL_ROLE } from "../../../api/graph";
+import { matcher } from "../../../state/search";
+import type { Outline } from "./outline";
+import { itemSubject, nodeSubject, type Subject } from "./subject";
+
+interface Match {
+  name: string;
+  role: number;
+  subject(): Subject;
+}
+
+/** The best of the scopes and nodes whose name, or op type, holds all the words; and how many do. */
+export function findByText(outline: Outline, text: string, most: number): { best: Subject[]; total: number } {
+  const { nodes, ops } = outline.graph;
+  const matches = matcher({ text, regex: false });
+  const found: Match[] = [];
+  for (const group of outline.allGroups()) {
+    if (group.kind !== "scope" || group === outline.root || !matches(group.name)) continue;
+    found.push({ name: group.name, role: group.role, subject: () => itemSubject(group) });
+  }
+  nodes.name.forEach((name, node) => {
+    if (!matches(`${name} ${ops[nodes.op[node]]}`)) return;
+    found.push({ name, role: nodes.role[node], subject: () => nodeSubject(outline, node) });
+  });
+
+  // The very name first, then the model before its plumbing, then the outer before the inner.
+  const wanted = text.trim();
+  const tier = ({ name, role }: Match) => (name === wanted ? 0 : role === MODEL_ROLE ? 1 : 2);
+  found.sort((a, b) => tier(a) - tier(b) || a.name.length - b.name.length);
+  return { best: found.slice(0, most).map((match) => match.subject()), total: found.length };
+}

@@ -1,0 +1,88 @@
+import { groupBy } from "../../../state/collections";
+import { ancestorsOf, type Item, isAside, NOTHING } from "./item";
+import type { Link } from "./links";
+import type { Outline } from "./outline";
+
+/** Stands, inside an open box, for something that is not there: a neighbour outside, or a missing input. */
+export interface Port {
+  kind: "input" | "output" | "missing";
+  label: string;
+  /** Where it leads, if that is one place. */
+  target: Item | null;
+}
+
+/** What an open box shows. The ends of links count through `main` and then through `ports`. */
+export interface Interior {
+  main: Item[];
+  ports: Port[];
+  links: Link[];
+  asides: Item[];
+}
+
+const MOST_PORTS_A_SIDE = 5;
+
+interface Crossing {
+  sibling: number;
+  edge: number;
+  isInput: boolean;
+  neighbour: Item;
+}
+
+/** The largest op or scope that holds `far` and is not one of `around`. */
+function neighbourOf(far: Item, around: ReadonlySet<Item>): Item {
+  let neighbour = far;
+  for (let above = far.parent; above && !around.has(above); above = above.parent) {
+    if (above.kind === "scope") neighbour = above;
+  }
+  return neighbour;
+}
+
+function addPort(interior: Interior, port: Port, crossings: readonly Omit<Crossing, "neighbour">[]): void {
+  const position = interior.main.length + interior.ports.push(port) - 1;
+  for (const [sibling, own] of groupBy(crossings, (crossing) => crossing.sibling)) {
+    const [from, to] = port.kind === "output" ? [sibling, position] : [position, sibling];
+    interior.links.push({ from, to, edges: own.map(({ edge }) => edge) });
+  }
+}
+
+function addPorts(interior: Interior, kind: "input" | "output", crossings: readonly Crossing[]): void {
+  const byNeighbour = groupBy(crossings, ({ neighbour }) => neighbour);
+  if (byNeighbour.size > MOST_PORTS_A_SIDE) {
+    addPort(interior, { kind, label: `${byNeighbour.size} ${kind}s`, target: null }, crossings);
+    return;
+  }
+  for (const [target, own] of byNeighbour) addPort(interior, { kind, label: target.label, target }, own);
+}
+
+function addMissingInputs(interior: Interior, outline: Outline): void {
+  interior.main.forEach((item, sibling) => {
+    const names = outline.graph.missingInputs.get(item.node) ?? NOTHING;
+    if (names.length === 0) return;
+    const label = `missing: ${names.length === 1 ? names[0] : `${names.length} inputs`}`;
+    const position = interior.main.length + interior.ports.push({ kind: "missing", label, target: item }) - 1;
+    interior.links.push({ from: position, to: sibling, edges: [] });
+  });
+}
+
+export function interiorOf(outline: Outline, group: Item): Interior {
+  const { edges } = outline.graph;
+  const main = group.children.filter(({ kind }) => kind !== "aside");
+  const around = new Set([group, ...ancestorsOf(group)]);
+  const isPlumbing = isAside(group);
+
+  const crossings: Crossing[] = [];
+  const links = outline.links.among(main, (sibling, edge, isInput) => {
+    const farNode = isInput ? edges.from[edge] : edges.to[edge];
+    const far = outline.itemOfNode(farNode);
+    // Plumbing shows what it takes from the model, but the model is not cluttered with its plumbing.
+    if (outline.isTucked(farNode) || (!isPlumbing && isAside(far))) return;
+    crossings.push({ sibling, edge, isInput, neighbour: neighbourOf(far, around) });
+  });
+
+  const interior = { main, ports: [], links, asides: group.children.filter(({ kind }) => kind === "aside") };
+  const bySide = groupBy(crossings, ({ isInput }) => isInput);
+  addPorts(interior, "input", bySide.get(true) ?? NOTHING);
+  addPorts(interior, "output", bySide.get(false) ?? NOTHING);
+  addMissingInputs(interior, outline);
+  return interior;
+}

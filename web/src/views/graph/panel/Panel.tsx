@@ -1,0 +1,84 @@
+import { useEffect, useRef } from "react";
+import { MODEL_ROLE } from "../../../api/graph";
+import { IconButton } from "../../../ui/Icon";
+import { Toggle } from "../../../ui/Toggle";
+import { select } from "../actions";
+import { describeSubject, nameOf } from "../layout/captions";
+import type { Subject } from "../outline/subject";
+import { setSettings, useGraphSettings } from "../settings";
+import type { Exhibit } from "../useExhibit";
+import { ROLE_NAMES } from "../wording";
+import { AddedDetails } from "./AddedDetails";
+import { GroupDetails } from "./GroupDetails";
+import { NodeDetails } from "./NodeDetails";
+import { Overview } from "./Overview";
+import "./panel.css";
+
+function Tracing() {
+  const inputs = useGraphSettings((settings) => settings.tracesInputs);
+  const outputs = useGraphSettings((settings) => settings.tracesOutputs);
+  return (
+    <div className="segments">
+      <Toggle
+        hint="Fade all that does not feed this"
+        pressed={inputs}
+        onChange={(tracesInputs) => setSettings({ tracesInputs })}
+      >
+        Trace inputs
+      </Toggle>
+      <Toggle
+        hint="Fade all that this does not feed"
+        pressed={outputs}
+        onChange={(tracesOutputs) => setSettings({ tracesOutputs })}
+      >
+        Trace outputs
+      </Toggle>
+    </div>
+  );
+}
+
+function Details({ exhibit, subject }: { exhibit: Exhibit; subject: Subject }) {
+  const { graph, facts } = exhibit;
+  const role = subject.kind === "node" ? graph.nodes.role[subject.node] : MODEL_ROLE;
+  return (
+    <>
+      <header>
+        <IconButton icon="close" label="Clear the selection" onClick={() => select(null)} />
+        <h2>{nameOf(graph, subject)}</h2>
+        <p className="muted">
+          {describeSubject(graph, facts, subject)}
+          {role !== MODEL_ROLE && ` · ${ROLE_NAMES[role]}`}
+        </p>
+      </header>
+      {subject.kind !== "added" && <Tracing />}
+      {subject.kind === "node" && <NodeDetails exhibit={exhibit} node={subject.node} />}
+      {subject.kind === "group" && <GroupDetails exhibit={exhibit} item={subject.item} />}
+      {subject.kind === "added" && <AddedDetails exhibit={exhibit} name={subject.name} />}
+    </>
+  );
+}
+
+export function Panel({ exhibit, subject }: { exhibit: Exhibit; subject: Subject | null }) {
+  const panel = useRef<HTMLElement>(null);
+  const shownKey = useRef(subject?.key);
+  useEffect(() => {
+    // A link replaces the page that it is on, which drops the keyboard's focus.
+    if (shownKey.current !== subject?.key && document.activeElement === document.body) panel.current?.focus();
+    shownKey.current = subject?.key;
+  }, [subject?.key]);
+
+  return (
+    <section
+      ref={panel}
+      className={subject ? "graph-panel" : "graph-panel overview"}
+      aria-label="Details"
+      tabIndex={-1}
+    >
+      {subject ? (
+        <Details key={subject.key} exhibit={exhibit} subject={subject} />
+      ) : (
+        <Overview exhibit={exhibit} />
+      )}
+    </section>
+  );
+}

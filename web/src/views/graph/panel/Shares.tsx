@@ -1,0 +1,22 @@
+import type { Cost } from "../../../api/graph";
+import { formatBytes } from "../../../ui/format";
+import { DeviceName } from "../DeviceName";
+import type { Facts } from "../data/facts";
+import { formatMicros } from "../wording";
+import { List } from "./parts";
+
+/** The cost of one op on each of the devices that ran it. */
+export function Shares({ facts, shares }: { facts: Facts; shares: readonly (Cost & { device: number })[] }) {
+  return (
+    <List title="On each device" entries={shares}>
+      {({ device, micros, bytes }) => (
+        <li key={device}>
+          <DeviceName facts={facts} device={device} />
+          <span>
+            {formatMicros(micros)} · {formatBytes(bytes)}
+          </span>
+        </li>
+      )}
+    </List>
+  );
+}

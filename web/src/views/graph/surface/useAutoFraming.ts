@@ -1,0 +1,53 @@
+import { useLayoutEffect, useRef } from "react";
+import { useSought } from "../actions";
+import { centreOf, type Extent } from "../layout/geometry";
+import type { Scene } from "../layout/scene";
+import { ancestorsOf } from "../outline/item";
+import type { Look } from "../picture/look";
+import { glideTo, jumpTo, panBy, useCamera } from "./camera";
+import { opening, showing } from "./framing";
+
+const boxWithKey = (scene: Scene, key: string | null) => scene.boxes.find(({ item }) => item.key === key);
+
+/** A new layout moves everything. This keeps a box, or the nearest around it that both scenes have, in place. */
+function holdStill(key: string | null, before: Scene, after: Scene): void {
+  const item = boxWithKey(after, key)?.item;
+  for (const candidate of item ? [item, ...ancestorsOf(item)] : []) {
+    const [old, now] = [boxWithKey(before, candidate.key), after.boxOf.get(candidate)];
+    if (!old || !now) continue;
+    const { scale } = useCamera.getState().frame;
+    panBy(scale * (centreOf(old).x - centreOf(now).x), scale * (old.y - now.y));
+    return;
+  }
+}
+
+/** Moves the camera for the reader: at first, when the viewport changes, and to what was sought. */
+export function useAutoFraming(
+  { exhibit: { scene }, selectedBox }: Look,
+  viewport: Extent | null,
+  isSettled: boolean,
+) {
+  const sought = useSought();
+  const framed = useRef<Scene | null>(null);
+
+  useLayoutEffect(() => {
+    if (!viewport) return;
+    const before = framed.current;
+    framed.current = scene;
+    const old = useCamera.getState().viewport;
+    if (old !== viewport) useCamera.setState({ viewport });
+
+    if (!before) {
+      const frame = opening(scene, viewport);
+      jumpTo(selectedBox ? showing(selectedBox, frame, viewport) : frame);
+      return;
+    }
+    if (old.width !== viewport.width) panBy((viewport.width - old.width) / 2, 0);
+    if (before !== scene) holdStill(sought?.key ?? selectedBox?.item.key ?? null, before, scene);
+    if (!sought || !isSettled) return;
+
+    useSought.setState(null, true);
+    const box = boxWithKey(scene, sought.key);
+    glideTo(box ? showing(box, useCamera.getState().frame, viewport) : opening(scene, viewport));
+  }, [scene, selectedBox, viewport, sought, isSettled]);
+}

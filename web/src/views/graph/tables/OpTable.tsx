@@ -1,0 +1,113 @@
+import { useCallback, useDeferredValue, useMemo } from "react";
+import { isBlank, matcher } from "../../../state/search";
+import { formatBytes } from "../../../ui/format";
+import { reveal } from "../actions";
+import type { Facts } from "../data/facts";
+import { nameOf } from "../layout/captions";
+import { Meter } from "../Meter";
+import { namedSubject, type Subject } from "../outline/subject";
+import { setSettings, useGraphSettings } from "../settings";
+import type { Exhibit } from "../useExhibit";
+import { formatChange, formatMicros, formatTimes } from "../wording";
+import { nameColumn, numberColumn } from "./columns";
+import { type OpRow, opRowsOf, searchableText } from "./opRows";
+import { type Column, Table } from "./Table";
+
+const NAMING: Column<OpRow>[] = [
+  nameColumn("Name", (row) => row.name),
+  { title: "Op", width: "minmax(110px, 1fr)", value: (row) => row.op },
+];
+
+const PLACEMENT: Column<OpRow>[] = [
+  {
+    title: "Device",
+    width: "minmax(130px, 1.3fr)",
+    value: (row) => row.device || null,
+    render: ({ device, isUnhonoured }) => (
+      <span title={device}>
+        {device} {isUnhonoured && <span className="graph-flag">not honoured</span>}
+      </span>
+    ),
+  },
+  { title: "Known from", width: "100px", value: (row) => row.source },
+];
+
+function traceColumns(longest: number): Column<OpRow>[] {
+  const time: Column<OpRow> = {
+    title: "Time",
+    width: "130px",
+    isNumeric: true,
+    value: (row) => row.cost?.micros ?? null,
+    render: ({ cost }) =>
+      cost && (
+        <>
+          {formatMicros(cost.micros)} <Meter part={cost.micros} whole={longest} />
+        </>
+      ),
+  };
+  return [
+    { title: "Status", width: "140px", value: (row) => row.status },
+    time,
+    numberColumn("Memory", (row) => row.cost?.bytes ?? null, formatBytes),
+    { ...numberColumn("Count", (row: OpRow) => row.count, formatTimes), width: "68px" },
+  ];
+}
+
+const CHANGES: Column<OpRow>[] = [
+  numberColumn(
+    "Δ time",
+    (row) => row.change?.micros ?? null,
+    (change) => formatChange("micros", change),
+  ),
+  numberColumn(
+    "Δ memory",
+    (row) => row.change?.bytes ?? null,
+    (change) => formatChange("bytes", change),
+  ),
+];
+
+interface Props {
+  exhibit: Exhibit;
+  facts: Facts;
+  subject: Subject | null;
+}
+
+export function OpTable({ exhibit: { graph, outline, baseline }, facts, subject }: Props) {
+  const search = useDeferredValue(useGraphSettings((settings) => settings.opSearch));
+  const order = useGraphSettings((settings) => settings.opOrder);
+  const group = outline.group(useGraphSettings((settings) => settings.tableScope) ?? "") ?? outline.root;
+
+  const all = useMemo(() => opRowsOf(outline, group, facts, baseline), [outline, group, facts, baseline]);
+  const rows = useMemo(() => {
+    const matches = matcher(search);
+    return isBlank(search) ? all : all.filter((row) => matches(searchableText(row)));
+  }, [all, search]);
+  const columns = useMemo(() => {
+    const longest = all.reduce((most, { cost }) => Math.max(most, cost?.micros ?? 0), 0);
+    return [
+      ...NAMING,
+      ...(facts.deviceNames.length > 0 ? PLACEMENT : []),
+      ...(facts.isTraced ? traceColumns(longest) : []),
+      ...(baseline ? CHANGES : []),
+    ];
+  }, [all, facts, baseline]);
+
+  const pickedName = subject && subject.kind !== "group" ? nameOf(graph, subject) : null;
+  const isPicked = useCallback((row: OpRow) => row.name === pickedName, [pickedName]);
+  function pick({ name }: OpRow) {
+    const found = namedSubject(outline, facts, name);
+    if (found) reveal(found);
+  }
+
+  return (
+    <Table
+      label="Ops"
+      rows={rows}
+      columns={columns}
+      order={order ?? (baseline ? "-Δ time" : "-Time")}
+      onOrder={(opOrder) => setSettings({ opOrder })}
+      whenEmpty="No op matches the filter."
+      picking={{ isPicked, pick }}
+    />
+  );
+}

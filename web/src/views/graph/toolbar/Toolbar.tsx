@@ -1,0 +1,44 @@
+import { useState } from "react";
+import type { GraphEntry } from "../../../api/graph";
+import { HelpDrawer } from "../../../ui/HelpDrawer";
+import { IconButton } from "../../../ui/Icon";
+import { Toggle } from "../../../ui/Toggle";
+import { COLOUR_MODES, setSettings, useGraphSettings } from "../settings";
+import type { Exhibit } from "../useExhibit";
+import { capitalised } from "../wording";
+import { Finder } from "./Finder";
+import { HELP_TOPICS } from "./helpTopics";
+import { GraphPicker, TracePickers } from "./Pickers";
+
+interface Props {
+  entries: readonly GraphEntry[];
+  entry: GraphEntry;
+  /** Null while the graph loads, or if it cannot be read. Another can still be picked. */
+  exhibit: Exhibit | null;
+}
+
+export function Toolbar({ entries, entry, exhibit }: Props) {
+  const colourMode = useGraphSettings((settings) => settings.colourMode);
+  const [showsHelp, setShowsHelp] = useState(false);
+  return (
+    <div className="toolbar graph-toolbar">
+      <GraphPicker entries={entries} entry={entry} />
+      {exhibit && exhibit.graph.traces.length > 0 && <TracePickers traces={exhibit.graph.traces} />}
+      <fieldset className="segments" aria-label="Colour by">
+        {COLOUR_MODES.map((mode) => (
+          <Toggle
+            key={mode}
+            hint={`Colour by ${mode}`}
+            pressed={mode === colourMode}
+            onChange={() => setSettings({ colourMode: mode })}
+          >
+            {capitalised(mode)}
+          </Toggle>
+        ))}
+      </fieldset>
+      {exhibit && <Finder outline={exhibit.outline} />}
+      <IconButton icon="help" label="Marks and shortcuts" onClick={() => setShowsHelp(true)} />
+      {showsHelp && <HelpDrawer topics={HELP_TOPICS} onClose={() => setShowsHelp(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,30 @@
+import type { HelpTopics } from "../../../ui/HelpDrawer";
+import { STATUSES } from "../wording";
+
+export const HELP_TOPICS: HelpTopics = {
+  Marks: [
+    ["Box with +", "A scope, which opens"],
+    ["Pile of boxes", "Repeated blocks, folded"],
+    ["Box at the right", "Plumbing that has stepped aside: optimiser, saver, initialiser or summaries"],
+    ["Grey pill", "A neighbour outside the open scope. Click it to go there."],
+    ["Dotted edge", "A control dependency"],
+    ["◆ on an edge", "It crosses devices"],
+    ["▲ on a box", "A node in it is not on the device that it asked for"],
+  ],
+  Statuses: STATUSES.map(({ name, meaning }) => [name, meaning]),
+  Pointer: [
+    ["Click", "Select"],
+    ["Double-click", "Open or close"],
+    ["Drag, Shift + wheel", "Pan"],
+    ["Wheel, pinch", "Zoom"],
+  ],
+  "Keys, in the picture": [
+    ["← ↑ → ↓", "Select the next box"],
+    ["Enter, Space", "Open or close"],
+    ["Backspace", "Select the box around"],
+    ["Escape", "Clear the selection"],
+    ["Shift + arrows", "Pan"],
+    ["+ − 0", "Zoom in, zoom out, fit"],
+    ["/", "Find a node"],
+  ],
+};
