@@ -57,7 +57,7 @@ export interface Device extends Cost {
   task: string;
   /** False for a device that is known only from a request. */
   used: boolean;
-  /** True for an unused request that a used device answers to. */
+  /** True for another name of a device that is also listed. */
   is_alias: boolean;
   nodes: number;
   ops_run: number;

@@ -2,6 +2,7 @@ import { useEffect, useMemo, useState } from "react";
 import { describeError } from "../../api/http";
 import type { Study } from "./data/store";
 import { buildScene, type Scene } from "./layout/scene";
+import { solver } from "./layout/solver";
 import { opennessOf } from "./outline/openness";
 import { Outline } from "./outline/outline";
 import { Tallies } from "./outline/tally";
@@ -28,10 +29,10 @@ export function useExhibit(study: Study | null) {
   const closed = useGraphSettings((settings) => settings.closed);
   const graph = study?.graph;
   const wanted = useMemo(() => graph && new Outline(graph, inlined), [graph, inlined]);
-  const layout = useMemo(
-    () => wanted && buildScene(wanted, opennessOf(opened, closed)),
-    [wanted, opened, closed],
-  );
+  const layout = useMemo(() => {
+    const isOpen = opennessOf(opened, closed);
+    return wanted && buildScene({ outline: wanted, isOpen, solve: (problem) => solver.solve(problem) });
+  }, [wanted, opened, closed]);
 
   const [finished, setFinished] = useState<Finished | null>(null);
   const [error, setError] = useState<string | null>(null);

@@ -13,6 +13,7 @@ export interface DeviceSummary extends Device {
   received: Transfer[];
 }
 
+/** Aliases are left out: their work is counted under another name, so they would look idle. */
 export function summariseDevices({ analysis, deviceNames, isTraced }: Facts): DeviceSummary[] {
   const busiest = analysis.devices.reduce((most, device) => Math.max(most, device.busy_micros), 0);
 
@@ -22,7 +23,7 @@ export function summariseDevices({ analysis, deviceNames, isTraced }: Facts): De
     if (device.ops_run === 0) return "idle";
     return device.busy_micros < NEARLY_IDLE_SHARE * busiest ? "nearly idle" : "";
   }
-  return analysis.devices.map((device, index) => ({
+  const all = analysis.devices.map((device, index) => ({
     ...device,
     index,
     shortName: deviceNames[index],
@@ -30,4 +31,5 @@ export function summariseDevices({ analysis, deviceNames, isTraced }: Facts): De
     sent: analysis.transfers.filter(({ from }) => from === index),
     received: analysis.transfers.filter(({ to }) => to === index),
   }));
+  return all.filter((device) => !device.is_alias);
 }

@@ -5,8 +5,7 @@ import type { Item } from "../outline/item";
 import type { Outline } from "../outline/outline";
 import { describeEdges, describeItem } from "./captions";
 import { boundsOf, type Extent, type Point, type Rect, shifted } from "./geometry";
-import type { Route, Solution } from "./problem";
-import { solver } from "./solver";
+import type { Problem, Route, Solution } from "./problem";
 import { abridge, DETAIL_PX, LABEL_PX, textWidth } from "./text";
 
 export interface SceneBox extends Rect {
@@ -48,6 +47,12 @@ const ASIDE_SPACING = 8;
 /** Room for a shape that is known only once a trace is chosen. */
 const NARROWEST_EDGE_LABEL = 12;
 
+export interface SceneRequest {
+  outline: Outline;
+  isOpen(item: Item): boolean;
+  solve(problem: Problem): Promise<Solution>;
+}
+
 interface Measured extends Extent {
   item: Item;
   inside?: Inside;
@@ -67,19 +72,16 @@ function closedWidth({ graph }: Outline, item: Item): number {
   return Math.max(Math.max(label, detail) + 2 * PADDING, NARROWEST_BOX) + (isGroup ? HANDLE_WIDTH : 0);
 }
 
-async function measureInside(
-  outline: Outline,
-  group: Item,
-  isOpen: (item: Item) => boolean,
-): Promise<Inside> {
+async function measureInside(request: SceneRequest, group: Item): Promise<Inside> {
+  const { outline, solve } = request;
   const interior = interiorOf(outline, group);
-  const measureAll = (items: Item[]) => Promise.all(items.map((item) => measure(outline, item, isOpen)));
+  const measureAll = (items: Item[]) => Promise.all(items.map((item) => measure(request, item)));
   const [main, asides] = await Promise.all([measureAll(interior.main), measureAll(interior.asides)]);
   const ports = interior.ports.map(({ label }) => ({
     width: textWidth(abridge(label, LONGEST_LABEL), DETAIL_PX) + 16,
     height: PORT_HEIGHT,
   }));
-  const solution = await solver.solve({
+  const solution = await solve({
     boxes: [...main.map(({ width, height }) => ({ width, height })), ...ports],
     arrows: interior.links.map(({ from, to, edges }) => {
       const label = abridge(describeEdges(outline.graph, edges, null), LONGEST_LABEL);
@@ -97,10 +99,10 @@ async function measureInside(
   return { interior, solution, main, asides, width, height };
 }
 
-async function measure(outline: Outline, item: Item, isOpen: (item: Item) => boolean): Promise<Measured> {
-  const width = closedWidth(outline, item);
-  if (!isOpen(item)) return { item, width, height: BOX_HEIGHT };
-  const inside = await measureInside(outline, item, isOpen);
+async function measure(request: SceneRequest, item: Item): Promise<Measured> {
+  const width = closedWidth(request.outline, item);
+  if (!request.isOpen(item)) return { item, width, height: BOX_HEIGHT };
+  const inside = await measureInside(request, item);
   return {
     item,
     inside,
@@ -140,8 +142,9 @@ function addInside(scene: Scene, { interior, solution, main, asides }: Inside, o
   }
 }
 
-export async function buildScene(outline: Outline, isOpen: (item: Item) => boolean): Promise<Scene> {
-  const inside = await measureInside(outline, outline.root, isOpen);
+export async function buildScene(request: SceneRequest): Promise<Scene> {
+  const { outline } = request;
+  const inside = await measureInside(request, outline.root);
   const { width, height } = inside;
   const scene: Scene = { outline, width, height, boxes: [], ports: [], edges: [], boxOf: new Map() };
   addInside(scene, inside, { x: 0, y: 0 });

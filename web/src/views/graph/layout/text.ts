@@ -2,10 +2,11 @@ export const FONT_FAMILY = "system-ui, sans-serif";
 export const LABEL_PX = 12;
 export const DETAIL_PX = 10;
 
-const ruler = document.createElement("canvas").getContext("2d");
+/** Null outside a browser, where an estimate has to do. */
+const ruler = typeof document === "undefined" ? null : document.createElement("canvas").getContext("2d");
 
 export function textWidth(text: string, sizePx: number, isBold = false): number {
-  if (!ruler) return text.length * sizePx;
+  if (!ruler) return Math.ceil(0.6 * text.length * sizePx);
   ruler.font = `${isBold ? 600 : 400} ${sizePx}px ${FONT_FAMILY}`;
   return Math.ceil(ruler.measureText(text).width);
 }

@@ -59,7 +59,7 @@ export function Dock({ exhibit, subject }: Props) {
   const { graph, facts } = exhibit;
   const tabs = [
     ["ops", graph.nodeCount],
-    ["devices", facts?.analysis.devices.length],
+    ["devices", facts?.analysis.devices.filter((device) => !device.is_alias).length],
     ["transfers", facts?.analysis.transfers.length],
     ["findings", graph.findings.length],
   ] as const;
