@@ -27,6 +27,7 @@ find_library_dependency(expected tl/expected.hpp "" libexpected-dev expected-dev
 find_library_dependency(fmt fmt/format.h fmt libfmt-dev fmt-devel)
 find_library_dependency(isal isa-l/crc.h isal libisal-dev isa-l-devel)
 find_library_dependency(json nlohmann/json.hpp "" nlohmann-json3-dev json-devel)
+find_library_dependency(protobuf google/protobuf/text_format.h protobuf libprotobuf-dev protobuf-devel)
 find_library_dependency(protozero protozero/pbf_reader.hpp "" libprotozero-dev protozero-devel)
 find_library_dependency(re2 re2/re2.h re2 libre2-dev re2-devel)
 find_library_dependency(zlib zlib.h z zlib1g-dev zlib-devel)
@@ -36,11 +37,13 @@ if(NOT mimalloc_LIBRARY)
   report_missing(mimalloc libmimalloc-dev mimalloc-devel)
 endif()
 
-# Newer versions of RE2 need Abseil, which only their pkg-config file tells.
+# Newer versions of RE2 and Protobuf need Abseil, which only their pkg-config files tell.
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
-  pkg_check_modules(re2_flags QUIET re2)
-  target_link_libraries(deps::re2 INTERFACE ${re2_flags_LINK_LIBRARIES})
+  foreach(name re2 protobuf)
+    pkg_check_modules(${name}_flags QUIET ${name})
+    target_link_libraries(deps::${name} INTERFACE ${${name}_flags_LINK_LIBRARIES})
+  endforeach()
 endif()
 
 if(TENSORGLASS_BUILD_TESTS)

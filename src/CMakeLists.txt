@@ -1,6 +1,6 @@
 # One library a folder. Each links only those above it, which keeps the includes pointing one way.
 function(add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.cc")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cc")
   add_library(tensorglass_${name} STATIC ${sources})
   target_include_directories(tensorglass_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(tensorglass_${name} PUBLIC ${ARGN})
@@ -8,7 +8,8 @@ endfunction()
 
 add_layer(base deps::expected deps::fmt deps::isal Threads::Threads)
 add_layer(storage tensorglass_base)
-add_layer(formats tensorglass_storage deps::json deps::protozero)
+add_layer(model tensorglass_base)
+add_layer(formats tensorglass_model tensorglass_storage deps::json deps::protobuf deps::protozero)
 add_layer(store tensorglass_base)
 add_layer(ingest tensorglass_formats tensorglass_store)
 # The hot loop's inner loops run some four times each, too few to pay for setting up vectors.

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "formats/text_output.h"
+#include "storage/local_files.h"
 
 namespace tensorglass {
 namespace {
@@ -22,11 +23,6 @@ constexpr std::string_view kFlushFix =
     "Call flush() or close() on the writer, or give it a shorter flush_secs: PyTorch and TensorFlow hold "
     "events "
     "back for up to two minutes. Check that the code that logs is reached.";
-
-bool IsWithin(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) &&
-         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
-}
 
 bool HasFileWithin(const Run& run, const LogRoot& root) {
   return IsWithin(run.files().front()->path, root.path);

@@ -25,11 +25,17 @@ namespace problems {
 inline constexpr Problem kPermissionDenied{"permission-denied", Severity::kError};
 inline constexpr Problem kUnreadable{"unreadable", Severity::kError};
 inline constexpr Problem kNotAnEventFile{"not-an-event-file", Severity::kError};
+inline constexpr Problem kNotAGraph{"bad-graph", Severity::kError};
+inline constexpr Problem kTableNotInitialized{"table-not-initialized", Severity::kError};
 inline constexpr Problem kPathNotFound{"path-not-found", Severity::kWarning};
 inline constexpr Problem kNoEventFiles{"no-event-files", Severity::kWarning};
 inline constexpr Problem kDamagedRecord{"damaged-record", Severity::kWarning};
 inline constexpr Problem kBadEvent{"bad-event", Severity::kWarning};
 inline constexpr Problem kBadScalar{"bad-scalar", Severity::kWarning};
+inline constexpr Problem kBadGraph{"bad-graph", Severity::kWarning};
+inline constexpr Problem kSummariesNeverWritten{"summaries-never-written", Severity::kWarning};
+inline constexpr Problem kTraceIncomplete{"trace-incomplete", Severity::kWarning};
+inline constexpr Problem kDeviceNotUsed{"device-not-used", Severity::kWarning};
 inline constexpr Problem kNothingFlushed{"nothing-flushed", Severity::kInfo};
 inline constexpr Problem kNoScalars{"no-scalars", Severity::kInfo};
 inline constexpr Problem kIncompleteRecord{"incomplete-record", Severity::kInfo};
@@ -38,6 +44,9 @@ inline constexpr Problem kDuplicateFile{"duplicate-file", Severity::kInfo};
 inline constexpr Problem kBrokenLink{"broken-link", Severity::kInfo};
 inline constexpr Problem kUnnamedScalar{"unnamed-scalar", Severity::kInfo};
 inline constexpr Problem kSupersededPoints{"superseded-points", Severity::kInfo};
+inline constexpr Problem kTableNeedsInitializer{"table-needs-initializer", Severity::kInfo};
+inline constexpr Problem kNoTrace{"no-trace", Severity::kInfo};
+inline constexpr Problem kGraphCutShort{"graph-cut-short", Severity::kInfo};
 }  // namespace problems
 
 // Something that is missing, skipped or damaged, with its cause and its fix.

@@ -4,10 +4,11 @@
 #include <list>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <utility>
+
+#include "base/result.h"
 
 namespace tensorglass {
 
@@ -18,11 +19,16 @@ class RecentCache {
  public:
   explicit RecentCache(size_t capacity) : capacity_(capacity) {}
 
+  // `compute` returns a Result of what makes a Value. A failure is not kept, since a disk may recover.
   template <class Compute>
-  std::shared_ptr<const Value> Get(const std::string& key, const Compute& compute) {
+  Result<std::shared_ptr<const Value>> Get(const std::string& key, const Compute& compute) {
     const std::shared_ptr<Slot> slot = Touch(key);
     const std::scoped_lock lock(slot->mutex);
-    if (!slot->value) slot->value = std::make_shared<const Value>(compute());
+    if (!slot->value) {
+      auto computed = compute();
+      if (!computed) return Failure(std::move(computed.error()));
+      slot->value = std::make_shared<const Value>(std::move(*computed));
+    }
     return slot->value;
   }
 

@@ -79,7 +79,7 @@ class Expander {
     callers.push_back(call.function);
 
     for (size_t i = 0; i < call.function->arguments.size(); ++i) {
-      Node argument{.name = call.scope + call.function->arguments[i], .op = "_Arg", .caller = caller};
+      Node argument{.name = call.scope + call.function->arguments[i], .op = "_Arg", .caller = caller, .body = call.scope};
       const Node& outer = graph_.nodes[call.node];
       const size_t given = call.first_argument ? *call.first_argument + i : outer.own_inputs;
       if (given < outer.own_inputs) argument.inputs = {outer.inputs[given]};
@@ -88,6 +88,7 @@ class Expander {
     for (NodeDef def : call.function->body) {
       def.node.name.insert(0, call.scope);
       def.node.caller = caller;
+      def.node.body = call.scope;
       for (NodeInput& input : def.node.inputs) input.node.insert(0, call.scope);
       for (std::string& other : def.node.colocated_with) other.insert(0, call.scope);
       Add(std::move(def), callers);

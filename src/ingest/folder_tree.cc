@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "ingest/graph_files.h"
 
 namespace tensorglass {
 namespace {
@@ -56,7 +57,7 @@ class FolderTree::Walker {
   Walker(FolderTree& tree, const std::function<void(const RunFolder&)>& on_run)
       : tree_(tree), on_run_(on_run), ancestors_(AncestorsOf(tree.roots_)) {}
 
-  std::vector<Finding> Run() {
+  WalkResult Run() {
     for (const LogRoot& root : tree_.roots_) {
       folders_.push_back({.path = root.path, .name = root.label, .is_root = true, .may_have_moved = true});
     }
@@ -80,7 +81,7 @@ class FolderTree::Walker {
            fmt::format("Passed over {} whose target is missing.", CountOf(broken_links_.count, "link")),
            "If it should lead to logs, mount the disk that it points to, or mend the link."});
     }
-    return std::move(findings_);
+    return {std::move(graph_files_), std::move(findings_)};
   }
 
  private:
@@ -105,6 +106,7 @@ class FolderTree::Walker {
     const bool relisted = folder.due == Due::kListing && tree_.List(pending.path, folder);
     const bool is_due = std::exchange(folder.due, Due::kNothing) != Due::kNothing;
     Report(pending, folder, is_due);
+    ReportGraphFiles(pending, folder, is_due);
 
     const bool children_may_have_moved = relisted || replaced;
     for (const std::string& name : folder.entries.subfolders) {
@@ -150,6 +152,18 @@ class FolderTree::Walker {
     on_run_({UniqueName(pending.name), path, folder.entries.event_files, is_due});
   }
 
+  void ReportGraphFiles(const Pending& pending, Folder& folder, bool is_due) {
+    const std::vector<std::string>& names = folder.entries.graph_files;
+    const bool is_named = folder.status && folder.status->type == FileType::kRegular;
+    folder.graph_stamps.resize(names.size());
+    for (size_t i = 0; i < names.size(); ++i) {
+      std::string path = is_named ? pending.path : JoinPath(pending.path, names[i]);
+      const std::string name = is_named && !pending.name.empty() ? pending.name : JoinPath(pending.name, names[i]);
+      if (is_due) folder.graph_stamps[i] = StampOf(path);
+      graph_files_.push_back({std::move(path), EscapeInvalidUtf8(name), is_named, folder.graph_stamps[i]});
+    }
+  }
+
   // Escaping can make two names alike.
   std::string UniqueName(const std::string& relative_path) {
     const std::string plain = relative_path.empty() ? "." : EscapeInvalidUtf8(relative_path);
@@ -165,6 +179,7 @@ class FolderTree::Walker {
   std::unordered_set<std::string> names_;
   std::deque<Pending> folders_;
   std::deque<Pending> links_;
+  std::vector<GraphFile> graph_files_;
   std::vector<Finding> findings_;
   PassedOver temporary_files_;
   PassedOver broken_links_;
@@ -173,17 +188,18 @@ class FolderTree::Walker {
 FolderTree::FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier)
     : roots_(std::move(roots)), notifier_(notifier) {}
 
-std::vector<Finding> FolderTree::Walk(const std::function<void(const RunFolder&)>& on_run) {
+WalkResult FolderTree::Walk(const std::function<void(const RunFolder&)>& on_run) {
   ++walks_;
-  std::vector<Finding> findings = Walker(*this, on_run).Run();
+  WalkResult result = Walker(*this, on_run).Run();
   ForgetUnvisited();
-  return findings;
+  return result;
 }
 
 bool FolderTree::List(const std::string& path, Folder& folder) {
   if (folder.status->type != FileType::kFolder) {
     folder = {.due = folder.due, .last_walk = folder.last_walk, .status = folder.status};
-    if (folder.status->type == FileType::kRegular) folder.entries.event_files = {fs::path(path).filename()};
+    if (folder.status->type != FileType::kRegular) return true;
+    (IsMeantAsGraph(path) ? folder.entries.graph_files : folder.entries.event_files) = {fs::path(path).filename()};
     return true;
   }
 
@@ -205,7 +221,7 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
 FolderTree::Entries FolderTree::Classify(std::vector<FolderEntry> listing) {
   std::erase_if(listing, [](const FolderEntry& entry) {
     return entry.type == FileType::kOther ||
-           (entry.type == FileType::kRegular && ClassifyFileName(entry.name) == EventFileName::kNo);
+           (entry.type == FileType::kRegular && ClassifyFileName(entry.name) == EventFileName::kNo && !HasGraphFileName(entry.name));
   });
   std::ranges::sort(listing, NaturalLess, &FolderEntry::name);
   Entries entries;
@@ -214,6 +230,8 @@ FolderTree::Entries FolderTree::Classify(std::vector<FolderEntry> listing) {
       if (entry.is_link) entries.broken_links.push_back(std::move(entry.name));
     } else if (entry.type == FileType::kFolder) {
       (entry.is_link ? entries.linked_folders : entries.subfolders).push_back(std::move(entry.name));
+    } else if (ClassifyFileName(entry.name) == EventFileName::kNo) {
+      entries.graph_files.push_back(std::move(entry.name));
     } else if (ClassifyFileName(entry.name) == EventFileName::kTemporary) {
       entries.temporary_files.push_back(std::move(entry.name));
     } else {
@@ -221,6 +239,7 @@ FolderTree::Entries FolderTree::Classify(std::vector<FolderEntry> listing) {
       entries.event_files.push_back(std::move(entry.name));
     }
   }
+  KeepLastCheckpoint(entries.graph_files);
   return entries;
 }
 
@@ -233,8 +252,9 @@ void FolderTree::ForgetUnvisited() {
       entry = folders_.erase(entry);
       continue;
     }
-    all_count_ += 1 + folder.entries.event_files.size();
-    if (!folder.is_watched) unwatched_count_ += 1 + folder.entries.event_files.size();
+    const size_t count = 1 + folder.entries.event_files.size() + folder.entries.graph_files.size();
+    all_count_ += count;
+    if (!folder.is_watched) unwatched_count_ += count;
     ++entry;
   }
 }

@@ -12,6 +12,7 @@
 #include "ingest/log_roots.h"
 #include "storage/change_notifier.h"
 #include "storage/local_files.h"
+#include "store/store.h"
 
 namespace tensorglass {
 
@@ -22,15 +23,20 @@ struct RunFolder {
   bool is_due;                            // Its files may have changed since the last walk.
 };
 
-// Finds the runs under the roots. It remembers each folder's listing, so that a walk costs system calls only
+struct WalkResult {
+  std::vector<GraphFile> graph_files;
+  std::vector<Finding> findings;  // What stood in the way.
+};
+
+// Finds the runs and graph files under the roots. It remembers each folder's listing, so that a walk costs system calls only
 // for the folders that were marked since the last one. For one thread.
 class FolderTree {
  public:
   // Without a notifier, every folder is polled.
   FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier);
 
-  // Calls `on_run` for each run, as it is found. Returns what stood in the way.
-  std::vector<Finding> Walk(const std::function<void(const RunFolder&)>& on_run);
+  // Calls `on_run` for each run, as it is found.
+  WalkResult Walk(const std::function<void(const RunFolder&)>& on_run);
 
   // Each of these returns whether it marked anything for the next walk.
   bool MarkChanged(const std::string& folder);
@@ -51,6 +57,7 @@ class FolderTree {
     std::vector<std::string> subfolders;
     std::vector<std::string> linked_folders;
     std::vector<std::string> event_files;
+    std::vector<std::string> graph_files;
     std::vector<std::string> temporary_files;
     std::vector<std::string> broken_links;
     bool has_linked_event_file = false;
@@ -64,6 +71,7 @@ class FolderTree {
     bool is_watched = false;
     bool is_settled = false;  // The status was old enough at listing for any later change to alter it.
     Entries entries;
+    std::vector<uint64_t> graph_stamps;  // One for each of the graph files.
   };
 
   class Walker;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ingest/graph_files.h"
+
 namespace tensorglass {
 namespace {
 
@@ -54,7 +56,9 @@ bool Loader::WaitForFirstPass(std::chrono::milliseconds timeout) {
 }
 
 void Loader::Walk() {
-  store_.SetFolderFindings(tree_.Walk([this](const RunFolder& folder) { scheduler_.Offer(folder); }));
+  WalkResult walked = tree_.Walk([this](const RunFolder& folder) { scheduler_.Offer(folder); });
+  store_.SetGraphFiles(std::move(walked.graph_files));
+  store_.SetFolderFindings(std::move(walked.findings));
   scheduler_.FinishWalk();
 }
 
@@ -62,7 +66,7 @@ bool Loader::Apply(const Change& change) {
   if (change.kind == Change::Kind::kUnknown) return tree_.MarkAll();
   if (change.kind == Change::Kind::kListing) return tree_.MarkChanged(change.folder);
   if (ClassifyFileName(change.name) == EventFileName::kYes) scheduler_.OnWritten(change.folder, change.name);
-  return false;
+  return HasGraphFileName(change.name) && tree_.MarkChanged(change.folder);
 }
 
 void Loader::Follow() {

@@ -24,6 +24,7 @@ struct DeviceName {
   bool AllowsDevice(const DeviceName& actual) const;
 
   bool IsDistributed() const { return !job.empty() && job != "localhost"; }
+  bool IsWorker() const { return IsDistributed() && job != "ps"; }
 };
 
 }  // namespace tensorglass

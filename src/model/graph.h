@@ -33,6 +33,7 @@ struct Node {
   // For a node of a function's body: the node that calls the function. Such a call also lists the function's
   // results as inputs, after its `own_inputs` real ones.
   std::string caller;
+  std::string body;  // The scope of that body. A call may have several, such as its branches.
   size_t own_inputs = SIZE_MAX;
 };
 

@@ -1,5 +1,6 @@
 #include "storage/local_files.h"
 
+#include <algorithm>
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,6 +10,8 @@
 #include <utility>
 
 #include <fmt/format.h>
+
+#include "base/hash.h"
 
 namespace tensorglass {
 namespace {
@@ -106,6 +109,28 @@ IoResult<size_t> LocalFile::ReadAt(uint64_t offset, std::span<char> out) const {
     if (count > 0) done += count;
   }
   return done;
+}
+
+uint64_t StampOf(const std::string& path) {
+  const IoResult<FileStatus> status = StatPath(path);
+  if (!status) return 0;
+  return CombineHashes(CombineHashes(status->identity.inode, status->size), static_cast<uint64_t>(status->changed_ns));
+}
+
+bool IsWithin(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) &&
+         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+IoResult<std::string> ReadFilePart(const std::string& path, uint64_t offset, uint64_t limit) {
+  const IoResult<LocalFile> file = LocalFile::Open(path);
+  if (!file) return tl::make_unexpected(file.error());
+  const uint64_t size = file->status().size;
+  std::string bytes(std::min(limit, size - std::min(size, offset)), '\0');
+  const IoResult<size_t> count = file->ReadAt(offset, bytes);
+  if (!count) return tl::make_unexpected(count.error());
+  bytes.resize(*count);
+  return bytes;
 }
 
 }  // namespace tensorglass

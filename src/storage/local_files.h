@@ -44,6 +44,9 @@ struct FolderEntry {
 // Follows links.
 IoResult<FileStatus> StatPath(const std::string& path);
 
+// Changes whenever the file does. Zero if it cannot be looked at.
+uint64_t StampOf(const std::string& path);
+
 // In no particular order.
 IoResult<std::vector<FolderEntry>> ListFolder(const std::string& path);
 
@@ -53,6 +56,12 @@ std::string JoinPath(std::string_view folder, std::string_view name);
 bool IsMissing(std::error_code error);
 
 Finding DescribeIoError(const std::string& path, std::error_code error);
+
+// Whether `path` is `folder` or lies in it, going by their spelling.
+bool IsWithin(std::string_view path, std::string_view folder);
+
+// At most `limit` bytes from `offset` on.
+IoResult<std::string> ReadFilePart(const std::string& path, uint64_t offset, uint64_t limit);
 
 // A file open for reading. It is never mapped, since a mapped file can be truncated under its reader.
 class LocalFile final : public ByteSource {

@@ -1,10 +1,28 @@
 #include "store/run.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 #include <utility>
 
+#include "base/hash.h"
+#include "model/plugins.h"
+
 namespace tensorglass {
+namespace {
+
+// A series only grows, so its last item stands for all of it.
+uint64_t StampGraphItems(uint64_t stamp, const TagContents& tag) {
+  for (const ItemSeries& series : tag.items) {
+    if (!plugins::IsAboutGraphs(series.plugin)) continue;
+    const Item& last = series.chunks.back()->back();
+    stamp = CombineHashes(stamp, last.record_offset + last.payload_length);
+    stamp = CombineHashes(stamp, std::bit_cast<uint64_t>(last.wall_time)) | 1U;
+  }
+  return stamp;
+}
+
+}  // namespace
 
 Run::Run(RunId id, std::string name, std::string path, Files files)
     : id_(id), name_(std::move(name)), path_(std::move(path)), files_(std::move(files)) {
@@ -16,6 +34,7 @@ Run::Run(RunId id, std::string name, std::string path, Files files)
     if (file->contents.version_time) consider_start(*file->contents.version_time);
     if (file->contents.span) consider_start(file->contents.span->start);
     for (const auto& tag : file->contents.tags) {
+      graph_stamp_ = StampGraphItems(graph_stamp_, *tag);
       if (!tag->declares_scalars || tag->blocks.empty()) continue;
       if (files_.size() == 1 || listed.insert(tag->tag).second) scalar_tags_.push_back(tag->tag);
     }

@@ -38,6 +38,9 @@ class Run {
   const std::vector<TagId>& scalar_tags() const { return scalar_tags_; }
   bool HasScalars(TagId tag) const;
 
+  // Changes with the run's graphs and step traces. Zero if it has none.
+  uint64_t graph_stamp() const { return graph_stamp_; }
+
   // Null if the tag was logged without any.
   const TagLabels* LabelsOf(TagId tag) const;
 
@@ -48,6 +51,7 @@ class Run {
   Files files_;
   std::optional<double> start_time_;
   std::vector<TagId> scalar_tags_;
+  uint64_t graph_stamp_ = 0;
 };
 
 }  // namespace tensorglass

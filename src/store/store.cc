@@ -8,7 +8,7 @@ namespace {
 
 bool SameInCatalog(const SharedRun& a, const SharedRun& b) {
   if (!a || !b) return a == b;
-  return a->start_time() == b->start_time() && a->scalar_tags() == b->scalar_tags();
+  return a->start_time() == b->start_time() && a->scalar_tags() == b->scalar_tags() && a->graph_stamp() == b->graph_stamp();
 }
 
 // Restarts and the lack of any record are reported too, so a change in them counts.
@@ -43,6 +43,14 @@ void Store::SetFolderFindings(std::vector<Finding> findings) {
   Changed();
   folder_findings_ = std::move(findings);
   revisions_.findings = revisions_.any;
+}
+
+void Store::SetGraphFiles(std::vector<GraphFile> files) {
+  const std::scoped_lock lock(mutex_);
+  if (files == graph_files_) return;
+  Changed();
+  graph_files_ = std::move(files);
+  revisions_.catalog = revisions_.findings = revisions_.any;
 }
 
 void Store::AddProgress(const LoadProgress& added) {
@@ -88,6 +96,11 @@ std::vector<SharedRun> Store::Runs() const {
 std::vector<Finding> Store::FolderFindings() const {
   const std::scoped_lock lock(mutex_);
   return folder_findings_;
+}
+
+std::vector<GraphFile> Store::GraphFiles() const {
+  const std::scoped_lock lock(mutex_);
+  return graph_files_;
 }
 
 Revisions Store::revisions() const {

@@ -27,7 +27,7 @@ struct LoadProgress {
 // Each counter is the value of `any` at the last change of its kind.
 struct Revisions {
   uint64_t any = 0;
-  uint64_t catalog = 0;  // The runs, their start times, or their scalar tags.
+  uint64_t catalog = 0;  // The runs, their start times, their scalar tags, or any graph or trace.
   uint64_t findings = 0;
 };
 
@@ -35,6 +35,16 @@ struct StoreChanges {
   Revisions revisions;
   LoadProgress progress;
   std::vector<RunId> runs;
+};
+
+// A file that, by its name, may hold a graph.
+struct GraphFile {
+  std::string path;
+  std::string name;       // Below its root, as a run's is.
+  bool is_named = false;  // The user named it, so it is an error if it holds none.
+  uint64_t stamp = 0;     // Changes with its content.
+
+  bool operator==(const GraphFile&) const = default;
 };
 
 using SharedRun = std::shared_ptr<const Run>;
@@ -48,6 +58,7 @@ class Store {
   // Replaces the run of that name. Calls for one name must not overlap. Without files, the run is removed.
   void Publish(const std::string& name, std::string path, Run::Files files);
   void SetFolderFindings(std::vector<Finding> findings);
+  void SetGraphFiles(std::vector<GraphFile> files);
   // Adds the counts, and latches `done`.
   void AddProgress(const LoadProgress& added);
 
@@ -60,6 +71,7 @@ class Store {
   // By name, with numbers compared as numbers.
   std::vector<SharedRun> Runs() const;
   std::vector<Finding> FolderFindings() const;
+  std::vector<GraphFile> GraphFiles() const;
   Revisions revisions() const;
   LoadProgress progress() const;
   StoreChanges ChangesSince(uint64_t revision) const;
@@ -78,6 +90,7 @@ class Store {
   StringMap<RunId> ids_;
   std::vector<Entry> entries_;  // By run id. A removed run keeps its id in case it returns.
   std::vector<Finding> folder_findings_;
+  std::vector<GraphFile> graph_files_;
   LoadProgress progress_;
   Revisions revisions_;
   std::function<void()> listener_;

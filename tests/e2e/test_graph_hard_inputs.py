@@ -68,7 +68,7 @@ def test_a_function_that_calls_itself_is_not_expanded_for_ever(tmp_path):
 def test_a_name_that_is_not_utf8_still_gives_valid_json(tmp_path, serve):
     path = tmp_path / "model.pb"
     path.write_bytes(graph_bytes(node("caf?", "Const")).replace(b"?", b"\xe9"))
-    assert list(Report(path).nodes) == ServedGraph(serve(path)).names == ["caf\ufffd"]
+    assert list(Report(path).nodes) == ServedGraph(serve(path)).names == ["caf\\xe9"]
 
 
 def first_half(path):

@@ -7,6 +7,7 @@
 #include "formats/graph_def.h"
 #include "formats/keras_model.h"
 #include "formats/text/text_proto.h"
+#include "formats/wire.h"
 
 namespace tensorglass {
 namespace {
@@ -36,6 +37,11 @@ constexpr std::array kForeignFormats = {
     ForeignFormat{"version https://git-lfs", "it is a Git LFS pointer; fetch the file with `git lfs pull`"},
 };
 
+std::string_view SkipByteOrderMark(std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 // Without the space and comments that it starts with.
 std::string_view SkipPreamble(std::string_view text) {
   while (true) {
@@ -45,7 +51,36 @@ std::string_view SkipPreamble(std::string_view text) {
   }
 }
 
+// Null if the text starts like none.
+const Container* ContainerOfText(std::string_view text) {
+  const std::string_view start = SkipPreamble(text);
+  const std::string_view first_field = start.substr(0, start.find_first_of(" \t\r\n:{<"));
+  for (const Container& container : kContainers) {
+    if (!first_field.empty() && std::ranges::count(container.first_fields, first_field) > 0) return &container;
+  }
+  return nullptr;
+}
+
+// Whether the message opens with the first of these fields, that field with the second, and so on.
+bool OpensWith(std::string_view head, std::initializer_list<uint32_t> fields) {
+  for (const uint32_t field : fields) {
+    if (head.empty() || static_cast<uint8_t>(head.front()) != wire::Bytes(field)) return false;
+    // The length's last byte is the first without its top bit.
+    const auto* last = std::find_if(head.begin() + 1, head.end(), [](char byte) { return (byte & 0x80) == 0; });
+    if (last == head.end()) return false;
+    head = {last + 1, head.end()};
+  }
+  return true;
+}
+
 }  // namespace
+
+bool StartsLikeGraph(std::string_view head) {
+  const bool has_named_node = OpensWith(head, {1, 1});
+  const bool has_op_list = OpensWith(head, {1, 2, 1, 1});
+  const bool is_saved_model = head.starts_with("\x08\x01") && OpensWith(head.substr(2), {2, 1});
+  return has_named_node || has_op_list || is_saved_model || ContainerOfText(SkipByteOrderMark(head)) != nullptr;
+}
 
 Result<Graph> DecodeGraphFile(std::string_view bytes) {
   if (bytes.empty()) return Failure("it is empty");
@@ -57,14 +92,10 @@ Result<Graph> DecodeGraphFile(std::string_view bytes) {
     if (Result<Graph> graph = container.decode(bytes)) return graph;
   }
 
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  const std::string_view text = bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-  const std::string_view start = SkipPreamble(text);
-  if (start.starts_with('{')) return DecodeKerasModel(start);
-  const std::string_view first_field = start.substr(0, start.find_first_of(" \t\r\n:{<"));
-  for (const Container& container : kContainers) {
-    if (first_field.empty() || std::ranges::count(container.first_fields, first_field) == 0) continue;
-    return TextProtoToWire(text, container.message).and_then(container.decode);
+  const std::string_view text = SkipByteOrderMark(bytes);
+  if (const std::string_view start = SkipPreamble(text); start.starts_with('{')) return DecodeKerasModel(start);
+  if (const Container* container = ContainerOfText(text)) {
+    return TextProtoToWire(text, container->message).and_then(container->decode);
   }
   return Failure("it is no whole GraphDef, MetaGraphDef, SavedModel or Keras model JSON");
 }
