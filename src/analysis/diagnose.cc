@@ -161,8 +161,12 @@ std::vector<Finding> Diagnose(const Store& store, const std::vector<LogRoot>& ro
     DiagnoseUnnamedScalars(*run, store.tags(), findings);
     DiagnoseRestarts(run, store.tags(), findings);
   }
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.problem.severity; });
+  SortBySeverity(findings);
   return findings;
+}
+
+void SortBySeverity(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) { return finding.problem.severity; });
 }
 
 bool HasError(const std::vector<Finding>& findings) {

@@ -32,6 +32,17 @@ struct ExportArguments {
 
 struct DoctorArguments {
   std::vector<std::string> paths;
+  std::optional<std::string> placement_log;
+  bool as_json = false;
+};
+
+struct GraphArguments {
+  std::string path;
+  std::optional<std::string> run;
+  std::optional<std::string> graph;
+  std::vector<std::string> traces;  // Tags.
+  bool average = false;
+  std::optional<std::string> placement_log;
   bool as_json = false;
 };
 
@@ -39,5 +50,6 @@ int Execute(const ServeArguments& arguments);
 int Execute(const DemoArguments& arguments);
 int Execute(const ExportArguments& arguments);
 int Execute(const DoctorArguments& arguments);
+int Execute(const GraphArguments& arguments);
 
 }  // namespace tensorglass::cli

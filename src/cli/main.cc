@@ -87,7 +87,7 @@ void AddPaths(CLI::App& command, std::vector<std::string>& paths) {
   const auto append = [&paths](const std::vector<std::string>& added) {
     paths.insert(paths.end(), added.begin(), added.end());
   };
-  command.add_option_function<std::vector<std::string>>("paths", append, "Log folders or event files")
+  command.add_option_function<std::vector<std::string>>("paths", append, "Log folders, event files or graph files")
       ->type_name("PATH")
       ->take_all();
   command
@@ -95,6 +95,10 @@ void AddPaths(CLI::App& command, std::vector<std::string>& paths) {
           "--logdir", [append](const std::string& path) { append({path}); },
           "A log folder, as TensorBoard takes it")
       ->type_name("PATH");
+}
+
+void AddPlacementLog(CLI::App& command, std::optional<std::string>& path) {
+  command.add_option("--placement-log", path, "The output of log_device_placement (those in the run's folder)")->type_name("FILE");
 }
 
 void RequirePaths(const std::vector<std::string>& paths) {
@@ -128,6 +132,7 @@ class CommandLine {
     AddDemo();
     AddExport();
     AddDoctor();
+    AddGraph();
   }
 
   int Execute(std::vector<std::string> words) {
@@ -176,6 +181,7 @@ class CommandLine {
     CLI::App& command = *app_.add_subcommand("serve", "Show logs in the browser, live");
     AddPaths(command, serve_.paths);
     AddServerFlags(command, serve_.server);
+    AddPlacementLog(command, serve_.server.placement_log);
     command.callback([this] {
       RequirePaths(serve_.paths);
       status_ = cli::Execute(serve_);
@@ -214,11 +220,25 @@ class CommandLine {
   void AddDoctor() {
     CLI::App& command = *app_.add_subcommand("doctor", "Say what is missing or damaged, and how to fix it");
     AddPaths(command, doctor_.paths);
+    AddPlacementLog(command, doctor_.placement_log);
     command.add_flag("--json", doctor_.as_json, "Print the findings as JSON");
     command.callback([this] {
       RequirePaths(doctor_.paths);
       status_ = cli::Execute(doctor_);
     });
+  }
+
+  void AddGraph() {
+    CLI::App& command = *app_.add_subcommand("graph", "Print where each op of a graph ran, and what it cost");
+    command.add_option("path", graph_.path, "A log folder, an event file or a graph file")->type_name("PATH")->required();
+    command.add_option("--run", graph_.run, "The run, if several have a graph")->type_name("RUN");
+    command.add_option("--graph", graph_.graph, "The graph's tag or file, if there are several")->type_name("NAME");
+    command.add_option("--trace", graph_.traces, "The traced step (the latest); several are averaged")
+        ->type_name("TAG")->allow_extra_args(false)->take_all();
+    command.add_flag("--average", graph_.average, "Average each worker's traced steps, and add the workers up");
+    AddPlacementLog(command, graph_.placement_log);
+    command.add_flag("--json", graph_.as_json, "Print JSON");
+    command.callback([this] { status_ = cli::Execute(graph_); });
   }
 
   CLI::App app_{"See inside a training job.", "tensorglass"};
@@ -227,6 +247,7 @@ class CommandLine {
   ExportArguments export_;
   std::string export_format_;
   DoctorArguments doctor_;
+  GraphArguments graph_;
   int status_ = 0;
 };
 

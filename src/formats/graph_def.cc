@@ -70,6 +70,10 @@ Result<Graph> DecodeSavedModel(std::string_view message) {
   });
 }
 
+Result<bool> HasFunctionGraph(std::string_view run_metadata) {
+  return wire::Guarded([&]() -> Result<bool> { return !wire::BytesField(run_metadata, 4).empty(); });
+}
+
 Result<Graph> DecodeFunctionTrace(std::string_view run_metadata) {
   return wire::Guarded([&]() -> Result<Graph> {
     const std::string_view function_graphs = wire::BytesField(run_metadata, 4);

@@ -84,7 +84,8 @@ Response Catalog(const Site& site, const Request& /*request*/) {
                   {"catalog_revision", site.store.revisions().catalog},
                   {"title", EscapeInvalidUtf8(site.title)},
                   {"following", site.is_following},
-                  {"roots", json::array()},
+                  {"has_graphs", site.graphs.HasAny()},
+{"roots", json::array()},
                   {"runs", json::array()}};
   for (const LogRoot& root : site.roots) catalog["roots"].push_back(EscapeInvalidUtf8(root.path));
 
@@ -101,7 +102,7 @@ Response Catalog(const Site& site, const Request& /*request*/) {
 }
 
 Response Findings(const Site& site, const Request& /*request*/) {
-  return {kJsonType, FindingsToJson(Diagnose(site.store, site.roots))};
+  return {kJsonType, FindingsToJson(site.doctor.DiagnoseAll(site.roots))};
 }
 
 Response Events(const Site& site, const Request& /*request*/) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "server/catalog_routes.h"
+#include "server/graph_routes.h"
 #include "server/page_files.h"
 #include "server/scalar_routes.h"
 #include "server/tensorboard_routes.h"
@@ -26,6 +27,10 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/events", "GET", catalog_routes::Events},
     Endpoint{"/api/scalars/chart", "POST", scalar_routes::Chart},
     Endpoint{"/api/scalars/csv", "GET", scalar_routes::Csv},
+    Endpoint{"/api/graphs", "GET", graph_routes::List},
+    Endpoint{"/api/graph/structure", "GET", graph_routes::Structure},
+    Endpoint{"/api/graph/analysis", "GET", graph_routes::Analysis},
+    Endpoint{"/api/graph/node", "GET", graph_routes::NodeDetails},
     Endpoint{"/data/runs", "GET", tensorboard_routes::Runs},
     Endpoint{"/data/plugin/scalars/tags", "GET", tensorboard_routes::ScalarTags},
     Endpoint{"/data/plugin/scalars/scalars", "GET", tensorboard_routes::Scalars},

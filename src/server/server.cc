@@ -25,13 +25,14 @@ HostPolicy MakeHostPolicy(const ServerOptions& options, bool is_loopback) {
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::Start(std::vector<LogRoot> roots, const ServerOptions& options) {
+  if (const Result<void> log = CheckPlacementLog(options.placement_log); !log) return Failure(log.error());
   Result<std::unique_ptr<HttpServer>> http = HttpServer::Listen(options.listen);
   if (!http) return Failure(http.error());
   return std::unique_ptr<Server>(new Server(std::move(roots), options, std::move(*http)));
 }
 
 Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http)
-    : site_{store_,
+    : graphs_(store_, options.placement_log), doctor_(store_, graphs_), site_{store_, graphs_, doctor_,
             std::move(roots),
             options.title,
             fmt::format("{:08x}", std::random_device()()),

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct ServerOptions {
   std::vector<std::string> allowed_hosts;
   std::string title;
   uint64_t most_scalars = 0;
+  std::optional<std::string> placement_log;
 };
 
 // Loads, follows and serves log folders until destroyed.
@@ -37,6 +39,8 @@ class Server {
   Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http);
 
   Store store_;
+  const GraphLibrary graphs_;
+  const GraphDoctor doctor_;
   const Site site_;
   const HostPolicy hosts_;
   Loader loader_;

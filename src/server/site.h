@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/graph/graph_doctor.h"
+#include "analysis/graph/graph_library.h"
 #include "ingest/log_roots.h"
 #include "store/store.h"
 
@@ -12,6 +14,8 @@ namespace tensorglass {
 // What the routes serve. It does not change while the server runs, though the store's contents do.
 struct Site {
   const Store& store;
+  const GraphLibrary& graphs;
+  const GraphDoctor& doctor;
   std::vector<LogRoot> roots;
   std::string title;
   std::string instance;       // Tells this server's ids and revisions from those of an earlier one.

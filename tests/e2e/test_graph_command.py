@@ -46,7 +46,8 @@ def test_one_event_file_can_be_named(logs):
 
 def test_the_table_says_what_the_json_says():
     result = run("graph", PLACEMENT / "placed")
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0
+    assert "device-not-used" in result.stderr
     rows = [line.split() for line in result.stdout.splitlines()]
     for name, found in Report(PLACEMENT / "placed").nodes.items():
         [row] = [" ".join(row) for row in rows if name in row[:1] and found["op"] in row]

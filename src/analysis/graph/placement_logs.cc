@@ -45,8 +45,9 @@ Result<std::vector<LoggedPlacement>> ReadLog(const std::string& path, uint64_t m
 
 }  // namespace
 
-Result<void> CheckPlacementLog(const std::string& path) {
-  return ReadLog(path, 1).map([](const auto& /*placements*/) {});
+Result<void> CheckPlacementLog(const std::optional<std::string>& given) {
+  if (!given) return {};
+  return ReadLog(*given, 1).map([](const auto& /*placements*/) {});
 }
 
 std::vector<std::string> PlacementLogs::PathsFor(const std::string& folder) const {

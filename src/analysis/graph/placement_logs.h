@@ -28,7 +28,7 @@ class PlacementLogs {
   mutable RecentCache<std::vector<LoggedPlacement>> files_{64};
 };
 
-// A failure names the file and says why it cannot be read.
-Result<void> CheckPlacementLog(const std::string& path);
+// Fails if a log was given and cannot be read.
+Result<void> CheckPlacementLog(const std::optional<std::string>& given);
 
 }  // namespace tensorglass

@@ -1,0 +1,26 @@
+// What can be wrong with a graph or a trace. The names point into the graph.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "analysis/graph/indexed_graph.h"
+#include "model/step_trace.h"
+
+namespace tensorglass {
+
+std::vector<std::string_view> FindSummaryOps(const IndexedGraph& graph);
+
+// Of the tables that are looked up, and that cannot be until they are filled.
+struct TableUse {
+  std::vector<std::string_view> unfilled;
+  std::vector<std::string_view> filled;
+  std::vector<std::string_view> initializers;  // The ops to run, to fill those.
+};
+
+TableUse FindTableUse(const IndexedGraph& graph);
+
+// The nodes that must have computed something in the step, and have no record.
+std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, const StepTrace& trace);
+
+}  // namespace tensorglass

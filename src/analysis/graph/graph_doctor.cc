@@ -1,0 +1,168 @@
+#include "analysis/graph/graph_doctor.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "analysis/diagnose.h"
+#include "analysis/graph/checks.h"
+#include "analysis/graph/graph_findings.h"
+#include "analysis/graph/placement.h"
+#include "model/device_name.h"
+#include "storage/local_files.h"
+
+namespace tensorglass {
+namespace {
+
+// What a TensorFlow version leaves out, it leaves out of every trace.
+constexpr size_t kMostTracesChecked = 16;
+
+// Its loader runs the initialisers.
+bool IsSavedModel(const GraphSource& source) {
+  return source.blob.path.ends_with("/saved_model.pb") || source.blob.path.ends_with("/saved_model.pbtxt");
+}
+
+void CheckTables(const GraphSource& source, const IndexedGraph& graph, std::vector<Finding>& out) {
+  if (source.format == GraphFormat::kFunction) return;  // Another function may fill the table.
+  const TableUse tables = FindTableUse(graph);
+  if (!tables.unfilled.empty()) out.push_back(graph_findings::TableNotInitialized(source, tables));
+  if (!tables.filled.empty() && !IsSavedModel(source)) out.push_back(graph_findings::TableNeedsInitializer(source, tables));
+}
+
+void CheckTraces(const GraphSource& source, const IndexedGraph& graph, std::span<const TraceSource> traces,
+                 std::vector<Finding>& out) {
+  std::vector<std::string_view> tags;
+  std::vector<std::string_view> last_unrecorded;
+  for (const TraceSource& trace : traces) {
+    const Result<StepTrace> step = LoadTrace(trace.blob);
+    if (!step) continue;
+    std::vector<std::string_view> unrecorded = FindUnrecordedWork(graph, *step);
+    if (unrecorded.empty()) continue;
+    tags.push_back(trace.tag);
+    last_unrecorded = std::move(unrecorded);
+  }
+  if (!tags.empty()) out.push_back(graph_findings::TraceIncomplete(source, tags, last_unrecorded));
+}
+
+// A device counts as unused only if a node that asked for it is known to be elsewhere.
+void CheckDevices(const GraphSource& source, const IndexedGraph& graph, GraphReport report, std::vector<Finding>& out) {
+  std::map<DeviceIndex, std::vector<NodeIndex>> refused;
+  for (NodeIndex node = 0; node < graph.size(); ++node) {
+    if (report.nodes[node].placement.honours_request != false) continue;
+    const DeviceName request = DeviceName::Parse(graph[node].device);
+    const bool is_answered = std::ranges::any_of(report.devices, [&](const DeviceReport& device) {
+      return device.is_used && Answers(request, DeviceName::Parse(device.name));
+    });
+    if (!is_answered) refused[report.DeviceNamed(graph[node].device)].push_back(node);
+  }
+  for (const auto& [device, nodes] : refused) {
+    std::vector<std::string_view> names;
+    std::set<std::string_view> instead;
+    for (const NodeIndex node : nodes) {
+      names.push_back(graph[node].name);
+      instead.insert(report.devices[report.nodes[node].placement.device].name);
+    }
+    out.push_back(graph_findings::DeviceNotUsed(source, report.devices[device].name, names,
+                                                std::vector(instead.begin(), instead.end())));
+  }
+}
+
+bool AsksForDevice(const Node& node) { return !node.device.empty(); }
+bool AsksForJob(const Node& node) { return AsksForDevice(node) && DeviceName::Parse(node.device).IsDistributed(); }
+
+// Drops the findings of one kind that are about a folder in which `path` lies.
+void Supersede(std::vector<Finding>& findings, Problem vague, std::string_view path) {
+  std::erase_if(findings, [&](const Finding& finding) { return finding.problem == vague && IsWithin(path, finding.path); });
+}
+
+}  // namespace
+
+GraphDoctor::Examination GraphDoctor::Examine(const GraphSource& source) const {
+  const std::string key =
+      fmt::format("{} {} {}", source.Version(), library_.placement_logs().StampFor(source.Folder()), source.Id());
+  const auto examination = examinations_.Get(key, [&] {
+    return library_.Load(source).map([&](const SharedGraph& graph) { return ExamineAnew(source, *graph); });
+  });
+  if (examination) return **examination;
+  if (source.is_borrowed) return {};
+  return {.findings = {graph_findings::BadGraph(source, examination.error())}};
+}
+
+GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source, const IndexedGraph& graph) const {
+  const Graph& logged = graph.logged();
+  Examination result{.is_distributed = std::ranges::any_of(logged.nodes, AsksForJob)};
+  if (logged.dialect != Graph::Dialect::kTensorFlow) return result;
+
+  if (!source.is_borrowed) {
+    CheckTables(source, graph, result.findings);
+    if (logged.is_cut_short) result.findings.push_back(graph_findings::CutShort(source));
+  }
+  if (const std::vector<TraceSource> damaged = library_.DamagedTracesOf(source); !damaged.empty()) {
+    result.findings.push_back(graph_findings::BadTraces(source, damaged));
+  }
+
+  // A job mate's traces are checked with its own run.
+  std::vector<TraceSource> traces = library_.TracesOf(source);
+  std::erase_if(traces, [&](const TraceSource& trace) { return trace.run != source.run->name(); });
+  const auto latest = std::span(traces).last(std::min(traces.size(), kMostTracesChecked));
+  CheckTraces(source, graph, latest, result.findings);
+  if (std::ranges::any_of(logged.nodes, AsksForDevice)) {
+    Result<GraphReport> report = library_.Analyze(source, graph, latest);
+    if (report) CheckDevices(source, graph, std::move(*report), result.findings);
+  }
+
+  if (!source.is_runs_own() || source.is_borrowed) return result;
+  result.lacks_trace = traces.empty();
+  if (const std::vector<std::string_view> summary_ops = FindSummaryOps(graph); !summary_ops.empty()) {
+    result.unless_values_are_logged = graph_findings::SummariesNeverWritten(source, summary_ops);
+  }
+  return result;
+}
+
+// A script may log its graph to a folder and its values below it. Of a job's tasks, often only one logs.
+bool GraphDoctor::JobHasValues(const Run& run, bool is_distributed) const {
+  return HasLoggedValues(run) || std::ranges::any_of(store_.Runs(), [&](const SharedRun& other) {
+           const bool is_of_job = is_distributed ? AreNeighbours(run, *other) : IsWithin(other->path(), run.path());
+           return is_of_job && HasLoggedValues(*other);
+         });
+}
+
+std::vector<Finding> GraphDoctor::Conclude(const GraphSource& source, Examination examination) const {
+  if (examination.unless_values_are_logged && !JobHasValues(*source.run, examination.is_distributed)) {
+    examination.findings.push_back(*examination.unless_values_are_logged);
+  }
+  SortBySeverity(examination.findings);
+  return std::move(examination.findings);
+}
+
+std::vector<Finding> GraphDoctor::FindingsOf(const GraphSource& source) const { return Conclude(source, Examine(source)); }
+
+std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots, const OnProgress& on_progress) const {
+  const bool is_loaded = store_.progress().done;
+  std::vector<Finding> findings = Diagnose(store_, roots);
+  if (!is_loaded) return findings;
+
+  const std::vector<GraphSource> sources = library_.List();
+  std::vector<Finding> added;
+  std::vector<const GraphSource*> untraced;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (on_progress) on_progress(i, sources.size());
+    const GraphSource& source = sources[i];
+    Examination examination = Examine(source);
+    if (examination.lacks_trace) untraced.push_back(&source);
+    if (source.is_file()) Supersede(findings, problems::kNoEventFiles, source.Place());
+    for (Finding& finding : Conclude(source, std::move(examination))) {
+      if (finding.problem == problems::kSummariesNeverWritten) Supersede(findings, problems::kNoScalars, finding.path);
+      added.push_back(std::move(finding));
+    }
+  }
+  if (!untraced.empty()) added.push_back(graph_findings::NoTrace(*untraced.front(), untraced.size() - 1));
+  std::ranges::move(added, std::back_inserter(findings));
+  SortBySeverity(findings);
+  return findings;
+}
+
+}  // namespace tensorglass
