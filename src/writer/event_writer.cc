@@ -58,6 +58,16 @@ void EventWriter::AddScalar(std::string_view tag, float value, int64_t step, dou
   AppendScalarRecord(buffer_, wall_time, step, tag, value);
 }
 
+void EventWriter::AddGraph(std::string_view graph_def, double wall_time) {
+  const std::scoped_lock lock(mutex_);
+  AppendGraphRecord(buffer_, wall_time, graph_def);
+}
+
+void EventWriter::AddRunMetadata(std::string_view tag, std::string_view run_metadata, int64_t step, double wall_time) {
+  const std::scoped_lock lock(mutex_);
+  AppendRunMetadataRecord(buffer_, wall_time, step, tag, run_metadata);
+}
+
 void EventWriter::MarkRestart(int64_t step, double wall_time) {
   const std::scoped_lock lock(mutex_);
   AppendSessionStartRecord(buffer_, wall_time, step);

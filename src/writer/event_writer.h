@@ -11,7 +11,7 @@
 
 namespace tensorglass {
 
-// Writes scalars to a new event file, which TensorBoard reads too. Thread-safe.
+// Writes a new event file, which TensorBoard reads too. Thread-safe.
 class EventWriter {
  public:
   // Makes the folder if need be, and never opens a file that exists. `wall_time` goes into the file's name.
@@ -22,6 +22,8 @@ class EventWriter {
 
   // These only buffer.
   void AddScalar(std::string_view tag, float value, int64_t step, double wall_time);
+  void AddGraph(std::string_view graph_def, double wall_time);
+  void AddRunMetadata(std::string_view tag, std::string_view run_metadata, int64_t step, double wall_time);
   // Declares the run's earlier points at `step` or later superseded.
   void MarkRestart(int64_t step, double wall_time);
 

@@ -3,23 +3,48 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <random>
+#include <utility>
 
 namespace tensorglass::demo {
 namespace {
 
 constexpr float kMomentum = 0.9F;
 
-template <class Units>
-float Norm(const Units& units) {
-  float sum = 0;
-  for (const auto& unit : units) {
-    for (const float weight : unit) sum += weight * weight;
-  }
-  return std::sqrt(sum);
+Matrix PositionsOf(std::span<const Example> examples) {
+  Matrix positions(examples.size(), 2);
+  for (size_t i = 0; i < examples.size(); ++i) std::ranges::copy(examples[i].position, positions.Row(i).begin());
+  return positions;
 }
 
-Score Average(Score sum, size_t count) {
-  return {sum.loss / static_cast<float>(count), sum.accuracy / static_cast<float>(count)};
+Matrix LabelsOf(std::span<const Example> examples) {
+  Matrix labels(examples.size(), 1);
+  for (size_t i = 0; i < examples.size(); ++i) labels.values[i] = static_cast<float>(examples[i].arm);
+  return labels;
+}
+
+size_t ArmOf(const Matrix& labels, size_t example) { return static_cast<size_t>(labels.values[example]); }
+
+Matrix CrossEntropy(const Matrix& chances, const Matrix& labels) {
+  float sum = 0;
+  for (size_t i = 0; i < chances.rows; ++i) sum -= std::log(chances.Row(i)[ArmOf(labels, i)]);
+  return OneNumber(sum / static_cast<float>(chances.rows));
+}
+
+// With respect to the logits.
+Matrix CrossEntropyGradient(Matrix chances, const Matrix& labels) {
+  for (size_t i = 0; i < chances.rows; ++i) chances.Row(i)[ArmOf(labels, i)] -= 1;
+  for (float& value : chances.values) value /= static_cast<float>(chances.rows);
+  return chances;
+}
+
+Matrix Accuracy(const Matrix& logits, const Matrix& labels) {
+  float hits = 0;
+  for (size_t i = 0; i < logits.rows; ++i) {
+    const std::span<const float> row = logits.Row(i);
+    if (&*std::ranges::max_element(row) == &row[ArmOf(labels, i)]) ++hits;
+  }
+  return OneNumber(hits / static_cast<float>(logits.rows));
 }
 
 }  // namespace
@@ -40,72 +65,81 @@ std::vector<Example> MakeSpirals(size_t count, uint32_t seed) {
   return examples;
 }
 
-SpiralNet::SpiralNet(size_t width, uint32_t seed) : weights_(width), gradients_(width), velocities_(width) {
+SpiralNet::SpiralNet(size_t width, uint32_t seed)
+    : hidden_kernel_("hidden/kernel", 2, width),
+      hidden_bias_("hidden/bias", 1, width),
+      logits_kernel_("logits/kernel", width, kArms) {
   std::mt19937 random(seed);
   std::normal_distribution<float> normal;
   const float output_scale = 1 / std::sqrt(static_cast<float>(width));
-  for (Unit& unit : weights_) {
-    for (size_t i = 0; i < unit.size(); ++i) unit[i] = normal(random) * (i < kFirstOutput ? 1 : output_scale);
+  for (size_t unit = 0; unit < width; ++unit) {
+    hidden_kernel_.value.Row(0)[unit] = normal(random);
+    hidden_kernel_.value.Row(1)[unit] = normal(random);
+    hidden_bias_.value.values[unit] = normal(random);
+    for (float& weight : logits_kernel_.value.Row(unit)) weight = normal(random) * output_scale;
   }
 }
 
-std::array<float, SpiralNet::kArms> SpiralNet::Forward(const Example& example, std::vector<float>& hidden,
-                                                       Score& score) const {
-  std::array<float, kArms> outputs{};
-  hidden.clear();
-  for (const Unit& unit : weights_) {
-    const float active =
-        std::max(unit[0] * example.position[0] + unit[1] * example.position[1] + unit[kBias], 0.0F);
-    hidden.push_back(active);
-    for (size_t arm = 0; arm < kArms; ++arm) outputs[arm] += active * unit[kFirstOutput + arm];
-  }
-  score.accuracy += std::ranges::max_element(outputs) == outputs.begin() + example.arm ? 1.0F : 0.0F;
+SpiralNet::Pass SpiralNet::Forward(std::span<const Example> examples, Tape& tape) const {
+  const auto read = [&tape](const Variable& variable) -> const Tensor& {
+    tape.RunInPlace(variable.value.node, "VariableV2", {}, variable.value, [] {});
+    return variable.value;
+  };
+  Tensor points = tape.Feed("points", PositionsOf(examples));
+  Tensor labels = tape.Feed("labels", LabelsOf(examples));
+  const Tensor& kernel = read(hidden_kernel_);
+  const Tensor& bias = read(hidden_bias_);
+  const Tensor& output_kernel = read(logits_kernel_);
 
-  // A plain softmax, as people write it: too high a learning rate overflows it, and the demo has a real NaN.
-  float total = 0;
-  for (float& output : outputs) total += output = std::exp(output);
-  for (float& output : outputs) output /= total;
-  score.loss -= std::log(outputs[example.arm]);
-  return outputs;
+  const Tensor product = tape.Run("hidden/MatMul", "MatMul", {points.node, kernel.node}, [&] { return MatMul(points, kernel); });
+  const Tensor biased = tape.Run("hidden/BiasAdd", "BiasAdd", {product.node, bias.node}, [&] { return AddToRows(product, bias); });
+  Tensor hidden = tape.Run("hidden/Relu", "Relu", {biased.node}, [&] { return Relu(biased); });
+  const Tensor logits = tape.Run("logits/MatMul", "MatMul", {hidden.node, output_kernel.node}, [&] { return MatMul(hidden, output_kernel); });
+  Tensor chances = tape.Run("loss/Softmax", "Softmax", {logits.node}, [&] { return Softmax(logits); });
+  const Tensor loss = tape.Run("loss/CrossEntropy", "CrossEntropy", {chances.node, labels.node}, [&] { return CrossEntropy(chances, labels); });
+  const Tensor accuracy = tape.Run("accuracy", "Accuracy", {logits.node, labels.node}, [&] { return Accuracy(logits, labels); });
+  return {std::move(points), std::move(labels), std::move(hidden), std::move(chances), {loss.values[0], accuracy.values[0]}};
 }
 
-Score SpiralNet::Train(std::span<const Example> batch, float learning_rate) {
-  std::ranges::fill(gradients_, Unit{});
-  Score sum;
-  std::vector<float> hidden;
-  for (const Example& example : batch) {
-    std::array<float, kArms> errors = Forward(example, hidden, sum);
-    errors[example.arm] -= 1;
-    for (float& error : errors) error /= static_cast<float>(batch.size());
-    for (size_t u = 0; u < weights_.size(); ++u) {
-      if (hidden[u] <= 0) continue;
-      float hidden_error = 0;
-      for (size_t arm = 0; arm < kArms; ++arm) {
-        gradients_[u][kFirstOutput + arm] += errors[arm] * hidden[u];
-        hidden_error += errors[arm] * weights_[u][kFirstOutput + arm];
+Score SpiralNet::Train(std::span<const Example> batch, float learning_rate, Tape& tape) {
+  const Pass pass = Forward(batch, tape);
+  const Tensor& output_kernel = logits_kernel_.value;
+  const Tensor at_logits = tape.Run("gradients/loss/CrossEntropy_grad", "CrossEntropyGrad", {pass.chances.node, pass.labels.node},
+                                    [&] { return CrossEntropyGradient(pass.chances, pass.labels); });
+  const Tensor at_output_kernel = tape.Run("gradients/logits/MatMul_grad/kernel", "MatMul", {pass.hidden.node, at_logits.node},
+                                           [&] { return Transpose(MatMul(Transpose(at_logits), pass.hidden)); });
+  const Tensor at_hidden = tape.Run("gradients/logits/MatMul_grad/input", "MatMul", {at_logits.node, output_kernel.node},
+                                    [&] { return MatMul(at_logits, Transpose(output_kernel)); });
+  const Tensor at_biased = tape.Run("gradients/hidden/Relu_grad", "ReluGrad", {at_hidden.node, pass.hidden.node},
+                                    [&] { return ReluGradient(at_hidden, pass.hidden); });
+  const Tensor at_bias = tape.Run("gradients/hidden/BiasAdd_grad", "BiasAddGrad", {at_biased.node}, [&] { return SumRows(at_biased); });
+  const Tensor at_kernel = tape.Run("gradients/hidden/MatMul_grad/kernel", "MatMul", {pass.points.node, at_biased.node},
+                                    [&] { return MatMul(Transpose(pass.points), at_biased); });
+  gradient_norm_ = std::sqrt(SumOfSquares(at_kernel) + SumOfSquares(at_bias) + SumOfSquares(at_output_kernel));
+
+  const Tensor rate = tape.Feed("Momentum/learning_rate", OneNumber(learning_rate));
+  const auto update = [&](std::string_view name, Variable& variable, const Tensor& gradient) {
+    tape.RunInPlace(name, "ApplyMomentum", {variable.value.node, rate.node, gradient.node}, variable.value, [&] {
+      for (size_t i = 0; i < gradient.values.size(); ++i) {
+        float& velocity = variable.velocity.values[i];
+        velocity = kMomentum * velocity + gradient.values[i];
+        variable.value.values[i] -= learning_rate * velocity;
       }
-      gradients_[u][0] += hidden_error * example.position[0];
-      gradients_[u][1] += hidden_error * example.position[1];
-      gradients_[u][kBias] += hidden_error;
-    }
-  }
-  for (size_t u = 0; u < weights_.size(); ++u) {
-    for (size_t i = 0; i < weights_[u].size(); ++i) {
-      velocities_[u][i] = kMomentum * velocities_[u][i] + gradients_[u][i];
-      weights_[u][i] -= learning_rate * velocities_[u][i];
-    }
-  }
-  return Average(sum, batch.size());
+    });
+  };
+  update("Momentum/update_hidden_kernel", hidden_kernel_, at_kernel);
+  update("Momentum/update_hidden_bias", hidden_bias_, at_bias);
+  update("Momentum/update_logits_kernel", logits_kernel_, at_output_kernel);
+  return pass.score;
 }
 
 Score SpiralNet::Evaluate(std::span<const Example> examples) const {
-  Score sum;
-  std::vector<float> hidden;
-  for (const Example& example : examples) Forward(example, hidden, sum);
-  return Average(sum, examples.size());
+  Tape tape(false);
+  return Forward(examples, tape).score;
 }
 
-float SpiralNet::GradientNorm() const { return Norm(gradients_); }
-float SpiralNet::WeightNorm() const { return Norm(weights_); }
+float SpiralNet::WeightNorm() const {
+  return std::sqrt(SumOfSquares(hidden_kernel_.value) + SumOfSquares(hidden_bias_.value) + SumOfSquares(logits_kernel_.value));
+}
 
 }  // namespace tensorglass::demo

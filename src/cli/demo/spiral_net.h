@@ -3,9 +3,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <random>
 #include <span>
 #include <vector>
+
+#include "cli/demo/tape.h"
 
 namespace tensorglass::demo {
 
@@ -30,24 +31,35 @@ class SpiralNet {
 
   SpiralNet(size_t width, uint32_t seed);
 
-  Score Train(std::span<const Example> batch, float learning_rate);
+  Score Train(std::span<const Example> batch, float learning_rate, Tape& tape);
   Score Evaluate(std::span<const Example> examples) const;
 
-  float GradientNorm() const;  // Of the last batch.
+  float GradientNorm() const { return gradient_norm_; }  // Of the last batch.
   float WeightNorm() const;
 
  private:
-  // The weights into and out of one hidden unit, side by side.
-  static constexpr size_t kBias = 2;
-  static constexpr size_t kFirstOutput = 3;
-  using Unit = std::array<float, kFirstOutput + kArms>;
+  struct Variable {
+    Variable(std::string_view name, size_t rows, size_t columns) : value{{rows, columns}, name}, velocity(rows, columns) {}
 
-  // Fills `hidden`, adds to `score`, and returns each arm's probability.
-  std::array<float, kArms> Forward(const Example& example, std::vector<float>& hidden, Score& score) const;
+    Tensor value;
+    Matrix velocity;
+  };
 
-  std::vector<Unit> weights_;
-  std::vector<Unit> gradients_;
-  std::vector<Unit> velocities_;
+  // What the backward pass needs of the forward pass.
+  struct Pass {
+    Tensor points;
+    Tensor labels;
+    Tensor hidden;
+    Tensor chances;
+    Score score;
+  };
+
+  Pass Forward(std::span<const Example> examples, Tape& tape) const;
+
+  Variable hidden_kernel_;
+  Variable hidden_bias_;
+  Variable logits_kernel_;
+  float gradient_norm_ = 0;
 };
 
 }  // namespace tensorglass::demo

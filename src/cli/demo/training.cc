@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "formats/graph_encoder.h"
 #include "storage/local_files.h"
 
 namespace tensorglass::demo {
@@ -11,6 +14,7 @@ namespace {
 
 constexpr size_t kBatchSize = 32;
 constexpr int64_t kStepsPerEvaluation = 100;
+constexpr int64_t kStepsPerTrace = 1000;
 constexpr float kStepsToHalveRate = 1500;
 constexpr double kSecondsPerPastStep = 0.4;
 constexpr int64_t kPastSteps = 6000;
@@ -87,7 +91,11 @@ void Training::Step(double wall_time) {
     if (step == recipe_.mislabelled_batch_at) example.arm = (example.arm + 1) % SpiralNet::kArms;
   }
   const float rate = LearningRate(recipe_, step);
-  const Score score = state_.net.Train(batch, rate);
+  const bool is_traced = step % kStepsPerTrace == 0;
+  Tape tape(is_traced);
+  const Score score = state_.net.Train(batch, rate, tape);
+  if (step == 0) train_log_->AddGraph(EncodeGraphDef(tape.ops()), wall_time);
+  if (is_traced) train_log_->AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), step, wall_time);
   train_log_->AddScalar("loss", score.loss, step, wall_time);
   train_log_->AddScalar("accuracy", score.accuracy, step, wall_time);
   train_log_->AddScalar("learning_rate", rate, step, wall_time);

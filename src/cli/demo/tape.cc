@@ -1,0 +1,31 @@
+#include "cli/demo/tape.h"
+
+#include <utility>
+
+namespace tensorglass::demo {
+
+Tensor Tape::Feed(std::string_view name, Matrix value) {
+  if (is_recording_) {
+    Record(name, value, "Placeholder", {}, Clock::now(), 0);
+    ops_.back().is_fed = true;
+  }
+  return {std::move(value), name};
+}
+
+void Tape::Record(std::string_view name, const Matrix& output, std::string_view op, Inputs inputs,
+                  Clock::time_point start, size_t allocated_bytes) {
+  using std::chrono::microseconds;
+  const auto elapsed = std::chrono::round<microseconds>(Clock::now() - start);
+  std::vector<int64_t> shape;
+  if (output.rows > 1) shape.push_back(static_cast<int64_t>(output.rows));
+  if (output.columns > 1) shape.push_back(static_cast<int64_t>(output.columns));
+  ops_.push_back({.name = std::string(name),
+                  .op = std::string(op),
+                  .inputs = {inputs.begin(), inputs.end()},
+                  .shape = std::move(shape),
+                  .start_micros = std::chrono::round<microseconds>(start.time_since_epoch()).count(),
+                  .micros = elapsed.count(),
+                  .allocated_bytes = static_cast<int64_t>(allocated_bytes)});
+}
+
+}  // namespace tensorglass::demo
