@@ -22,6 +22,7 @@ struct DeviceName {
   // Whether `actual` has each of these parts that this name gives.
   bool AllowsTask(const DeviceName& actual) const;
   bool AllowsDevice(const DeviceName& actual) const;
+  bool Allows(const DeviceName& actual) const { return AllowsTask(actual) && AllowsDevice(actual); }
 
   bool IsDistributed() const { return !job.empty() && job != "localhost"; }
   bool IsWorker() const { return IsDistributed() && job != "ps"; }

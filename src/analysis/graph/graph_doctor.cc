@@ -10,7 +10,6 @@
 #include "analysis/diagnose.h"
 #include "analysis/graph/checks.h"
 #include "analysis/graph/graph_findings.h"
-#include "analysis/graph/placement.h"
 #include "model/device_name.h"
 #include "storage/local_files.h"
 
@@ -54,7 +53,7 @@ void CheckDevices(const GraphSource& source, const IndexedGraph& graph, GraphRep
     if (report.nodes[node].placement.honours_request != false) continue;
     const DeviceName request = DeviceName::Parse(graph[node].device);
     const bool is_answered = std::ranges::any_of(report.devices, [&](const DeviceReport& device) {
-      return device.is_used && Answers(request, DeviceName::Parse(device.name));
+      return device.is_used && request.Allows(DeviceName::Parse(device.name));
     });
     if (!is_answered) refused[report.DeviceNamed(graph[node].device)].push_back(node);
   }

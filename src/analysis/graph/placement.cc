@@ -36,10 +36,6 @@ std::vector<NodeIndex> FindColocationGroups(const IndexedGraph& graph) {
   return leaders;
 }
 
-bool Answers(const DeviceName& request, const DeviceName& actual) {
-  return request.AllowsTask(actual) && request.AllowsDevice(actual);
-}
-
 }  // namespace
 
 void Placer::OfferStep(const MatchedStep& step, const std::vector<Outcome>& outcomes) {
@@ -124,7 +120,7 @@ void Placer::ListRequests() {
   for (const DeviceReport& device : report_.devices) used.push_back(DeviceName::Parse(device.name));
   const auto is_answered = [&](const std::string& text) {
     const DeviceName request = DeviceName::Parse(text);
-    return std::ranges::any_of(used, [&](const DeviceName& device) { return Answers(request, device); });
+    return std::ranges::any_of(used, [&](const DeviceName& device) { return request.Allows(device); });
   };
   for (NodeIndex node = 0; node < graph_.size(); ++node) {
     const std::string& request = graph_[node].device;
