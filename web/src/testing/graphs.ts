@@ -99,7 +99,11 @@ export function device(name: string, rest: Partial<Device> = {}): Device {
 type Outcome = Partial<Record<keyof Analysis["nodes"], number>>;
 
 /** A node with an outcome ran once on the first device, unless that says otherwise. The others did not run. */
-export function factsOf(graph: Graph, outcomes: Record<string, Outcome>, rest: Partial<Analysis> = {}): Facts {
+export function factsOf(
+  graph: Graph,
+  outcomes: Record<string, Outcome>,
+  rest: Partial<Analysis> = {},
+): Facts {
   const idle = { device: -1, source: Source.unknown, status: Status.notRun, micros: 0, bytes: 0, count: 0 };
   const ran = { ...idle, device: 0, source: Source.measured, status: Status.ran, count: 1 };
   const rows = graph.nodes.name.map((name) => (outcomes[name] ? { ...ran, ...outcomes[name] } : idle));

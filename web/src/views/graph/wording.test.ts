@@ -12,7 +12,13 @@ test.each([
 });
 
 test("a time has three digits, and changes unit before it rounds to a thousand", () => {
-  expect([0.5, 999, 999.6, 12_345, 999_600].map(formatMicros)).toEqual(["0.5 µs", "999 µs", "1 ms", "12.3 ms", "1 s"]);
+  expect([0.5, 999, 999.6, 12_345, 999_600].map(formatMicros)).toEqual([
+    "0.5 µs",
+    "999 µs",
+    "1 ms",
+    "12.3 ms",
+    "1 s",
+  ]);
 });
 
 test("a small share is not rounded to nothing", () => {

@@ -40,7 +40,11 @@ test("a request is never painted or worded as a fact", async () => {
 });
 
 test("a scope on several devices shows the share of each, and of the unknown", async () => {
-  const facts = factsOf(graph, { "hidden/kernel": {}, "hidden/MatMul": { device: 1 }, "hidden/Relu": { device: 1 } });
+  const facts = factsOf(graph, {
+    "hidden/kernel": {},
+    "hidden/MatMul": { device: 1 },
+    "hidden/Relu": { device: 1 },
+  });
   const { caption, bands } = (await colour("device", facts)).paint(hidden);
   expect(caption).toBe("2 devices");
   expect(bands?.map(({ weight }) => weight)).toEqual([1, 2, 1]);
@@ -77,7 +81,13 @@ test("a difference is warm where the step got slower, and cool where it got fast
 });
 
 test("a scope in which anything ran does not look unused, and an optimised op says how", async () => {
-  const note = { node: op("hidden/MatMul").node, rewrite: "fused", by: "hidden/Relu", ran_as: "", shapes: [] };
+  const note = {
+    node: op("hidden/MatMul").node,
+    rewrite: "fused",
+    by: "hidden/Relu",
+    ran_as: "",
+    shapes: [],
+  };
   const outcomes = { "hidden/Relu": {}, "hidden/MatMul": { status: Status.optimised } };
   const { paint, legend } = await colour("status", factsOf(graph, outcomes, { notes: [note] }));
   expect(paint(hidden)).toMatchObject({ caption: "1 ran", fill: paint(op("hidden/Relu")).fill });

@@ -13,7 +13,11 @@ function addedTo(scope: string, name: string, micros: number, device = 0) {
 }
 
 test("a scope's rows are its ops and those added to it, and add up to its total", () => {
-  const added = [addedTo("hidden", "extra", 4), addedTo("hidden", "extra", 2, 1), addedTo("logits", "other", 9)];
+  const added = [
+    addedTo("hidden", "extra", 4),
+    addedTo("hidden", "extra", 2, 1),
+    addedTo("logits", "other", 9),
+  ];
   const facts = factsOf(graph, { "hidden/MatMul": { micros: 10 }, x: { micros: 1 } }, { added_ops: added });
   const rows = opRowsOf(outline, hidden, facts, null);
   expect(rows.map(({ name, cost }) => [name, cost?.micros])).toEqual([
@@ -29,7 +33,11 @@ test("a scope's rows are its ops and those added to it, and add up to its total"
 
 test("a difference covers the ops that ran in either step", () => {
   const now = factsOf(graph, { x: { micros: 5, bytes: 8 }, loss: { micros: 3 } });
-  const before = factsOf(graph, { x: { micros: 7 }, save: { micros: 4 } }, { added_ops: [addedTo("", "gone", 1)] });
+  const before = factsOf(
+    graph,
+    { x: { micros: 7 }, save: { micros: 4 } },
+    { added_ops: [addedTo("", "gone", 1)] },
+  );
   const changed = opRowsOf(outline, root, now, before).filter(({ change }) => change);
   expect(changed.map(({ name, change }) => [name, change?.micros, change?.bytes])).toEqual([
     ["x", -2, 8],
@@ -41,5 +49,8 @@ test("a difference covers the ops that ran in either step", () => {
 
 test("a row words a request as a request", () => {
   const facts = factsOf(graph, { x: { device: 1, source: Source.requested } });
-  expect(opRowsOf(outline, root, facts, null)[0]).toMatchObject({ device: "asks for GPU:0", source: "requested" });
+  expect(opRowsOf(outline, root, facts, null)[0]).toMatchObject({
+    device: "asks for GPU:0",
+    source: "requested",
+  });
 });
