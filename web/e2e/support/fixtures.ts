@@ -1,15 +1,18 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { PALETTE } from "../../src/state/palette";
 import { Card, recordCanvasText } from "./card";
 import { EventFile, type Point, START_TIME } from "./eventFile";
+import { GraphPage } from "./graphPage";
 import { type ReverseProxy, startProxy } from "./proxy";
 import { type Server, startServer } from "./server";
 
 /** The colours of the first runs to start, in the light theme. */
 export const [BLUE, ORANGE, GREEN] = PALETTE.map(({ light }) => light);
+
+const SAMPLES = path.join(import.meta.dirname, "../../../tests/data");
 
 interface ChartRequest {
   tag: string;
@@ -22,6 +25,8 @@ class Dashboard {
   readonly logdir: string;
   readonly chartRequests: ChartRequest[] = [];
   readonly serverFlags: string[] = [];
+  /** What the server is started on: the log folder, unless a test names a file. */
+  source: string;
   server?: Server;
   private proxy?: ReverseProxy;
   private readonly home = mkdtempSync(path.join(tmpdir(), "tensorglass-page-"));
@@ -29,6 +34,7 @@ class Dashboard {
 
   constructor(private readonly page: Page) {
     this.logdir = path.join(this.home, "logs");
+    this.source = this.logdir;
     mkdirSync(this.logdir);
     page.on("request", (request) => {
       if (request.url().endsWith("api/scalars/chart")) this.chartRequests.push(request.postDataJSON());
@@ -42,9 +48,16 @@ class Dashboard {
     );
   }
 
+  /** Copies a folder or a file of tests/data to a path in the log folder. */
+  copy(sample: string, destination = "."): string {
+    const copy = path.join(this.logdir, destination);
+    cpSync(path.join(SAMPLES, sample), copy, { recursive: true });
+    return copy;
+  }
+
   /** Waits for the first pass, so that the page begins with all the runs. */
   async serve(): Promise<Server> {
-    this.server = await startServer(this.logdir, this.home, this.server?.port, this.serverFlags);
+    this.server = await startServer(this.source, this.home, this.server?.port, this.serverFlags);
     const events = await fetch(`${this.server.url}api/events`);
     for await (const text of events.body?.pipeThrough(new TextDecoderStream()) ?? []) {
       if (/"done":\s*true/.test(text)) break;
@@ -88,7 +101,8 @@ class Dashboard {
 }
 
 /** Every test also fails on an uncaught error, or on anything that the content security policy blocks. */
-export const test = base.extend<{ dashboard: Dashboard }>({
+export const test = base.extend<{ dashboard: Dashboard; graph: GraphPage }>({
+  graph: ({ page }, use) => use(new GraphPage(page)),
   dashboard: async ({ page }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));

@@ -11,15 +11,15 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-/** Starts the real program. Whatever it keeps for itself goes under `home`. */
+/** Starts the real program on a log folder or a file. Whatever it keeps for itself goes under `home`. */
 export async function startServer(
-  logdir: string,
+  source: string,
   home: string,
   port = 0,
   flags: string[] = [],
 ): Promise<Server> {
   const env = { ...process.env, XDG_CACHE_HOME: home, XDG_DATA_HOME: home, XDG_STATE_HOME: home };
-  const child = spawn(BINARY, ["--logdir", logdir, "--port", String(port), ...flags], {
+  const child = spawn(BINARY, [source, "--port", String(port), ...flags], {
     env,
     stdio: ["ignore", "ignore", "pipe"],
   });
