@@ -2,9 +2,9 @@
 
 #include <charconv>
 #include <cstddef>
-#include <optional>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>

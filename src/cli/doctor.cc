@@ -21,14 +21,17 @@ std::string FormatReport(const Store& store, size_t graphs, const std::vector<Fi
     files += run->files().size();
     series += run->scalar_tags().size();
   }
-  return report + fmt::format("Checked {} in {}, with {} scalar series{}: {}.\n", CountOf(files, "event file"),
-                              CountOf(runs.size(), "run"), series, graphs > 0 ? " and " + CountOf(graphs, "graph") : "",
+  return report + fmt::format("Checked {} in {}, with {} scalar series{}: {}.\n",
+                              CountOf(files, "event file"), CountOf(runs.size(), "run"), series,
+                              graphs > 0 ? " and " + CountOf(graphs, "graph") : "",
                               findings.empty() ? "no problem found" : CountOf(findings.size(), "finding"));
 }
 
 std::vector<Finding> DiagnoseWithProgress(const GraphDoctor& doctor, const std::vector<LogRoot>& roots) {
   ProgressLine line;
-  return doctor.DiagnoseAll(roots, [&](size_t done, size_t all) { line.Update(fmt::format("Checking: {} of {} graphs", done, all)); });
+  return doctor.DiagnoseAll(roots, [&](size_t done, size_t all) {
+    line.Update(fmt::format("Checking: {} of {} graphs", done, all));
+  });
 }
 
 }  // namespace
@@ -36,14 +39,16 @@ std::vector<Finding> DiagnoseWithProgress(const GraphDoctor& doctor, const std::
 int Execute(const DoctorArguments& arguments) {
   const Result<std::vector<LogRoot>> roots = MakeLogRoots(arguments.paths);
   if (!roots) return Fail(kFailure, roots.error());
-  if (const Result<void> log = CheckPlacementLog(arguments.placement_log); !log) return Fail(kFailure, log.error());
+  if (const Result<void> log = CheckPlacementLog(arguments.placement_log); !log)
+    return Fail(kFailure, log.error());
   Store store;
   LoadOnce(store, *roots);
 
   const GraphLibrary graphs(store, arguments.placement_log);
   const std::vector<Finding> findings = DiagnoseWithProgress(GraphDoctor(store, graphs), *roots);
   const Result<void> printed =
-      PrintResult(arguments.as_json ? FindingsToJson(findings) + "\n" : FormatReport(store, graphs.List().size(), findings));
+      PrintResult(arguments.as_json ? FindingsToJson(findings) + "\n"
+                                    : FormatReport(store, graphs.List().size(), findings));
   if (!printed) return Fail(kFailure, printed.error());
   return HasError(findings) ? kFailure : 0;
 }

@@ -21,7 +21,8 @@ std::string ListChoices(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     if (seen.insert(name).second && listed.size() < kMostListed) listed.push_back(name);
   }
-  const std::string more = seen.size() > listed.size() ? fmt::format(" and {} more", seen.size() - listed.size()) : "";
+  const std::string more =
+      seen.size() > listed.size() ? fmt::format(" and {} more", seen.size() - listed.size()) : "";
   return fmt::format("\"{}\"{}", fmt::join(listed, "\", \""), more);
 }
 
@@ -29,7 +30,8 @@ std::string RunOf(const GraphSource& source) { return source.is_file() ? "" : so
 std::string NameOf(const GraphSource& source) { return source.name; }
 
 // Those that are not empty.
-std::vector<std::string> Labels(const std::vector<GraphSource>& sources, std::string (*label_of)(const GraphSource&)) {
+std::vector<std::string> Labels(const std::vector<GraphSource>& sources,
+                                std::string (*label_of)(const GraphSource&)) {
   std::vector<std::string> labels;
   for (const GraphSource& source : sources) {
     if (std::string label = label_of(source); !label.empty()) labels.push_back(std::move(label));
@@ -38,13 +40,14 @@ std::vector<std::string> Labels(const std::vector<GraphSource>& sources, std::st
 }
 
 // Keeps the sources whose label is `wanted`, or fails with the labels that there are.
-Result<void> Narrow(std::vector<GraphSource>& sources, std::string (*label_of)(const GraphSource&), const std::string& wanted,
-                    std::string_view flag) {
+Result<void> Narrow(std::vector<GraphSource>& sources, std::string (*label_of)(const GraphSource&),
+                    const std::string& wanted, std::string_view flag) {
   const std::vector<std::string> labels = Labels(sources, label_of);
   std::erase_if(sources, [&](const GraphSource& source) { return label_of(source) != wanted; });
   if (!sources.empty()) return {};
-  return Failure(fmt::format("No graph matches {} \"{}\". {}", flag, wanted,
-                             labels.empty() ? "Leave that flag out." : fmt::format("The choices are {}.", ListChoices(labels))));
+  return Failure(fmt::format(
+      "No graph matches {} \"{}\". {}", flag, wanted,
+      labels.empty() ? "Leave that flag out." : fmt::format("The choices are {}.", ListChoices(labels))));
 }
 
 Result<GraphSource> ChooseGraph(std::vector<GraphSource> sources, const GraphArguments& arguments) {
@@ -59,7 +62,8 @@ Result<GraphSource> ChooseGraph(std::vector<GraphSource> sources, const GraphArg
     return Failure(fmt::format("Several runs have a graph. Choose one with --run: {}.", ListChoices(runs)));
   }
   if (runs.empty() && sources.size() > 1) {
-    return Failure(fmt::format("There are several graph files. Choose one with --graph: {}.", ListChoices(Labels(sources, NameOf))));
+    return Failure(fmt::format("There are several graph files. Choose one with --graph: {}.",
+                               ListChoices(Labels(sources, NameOf))));
   }
   return sources.front();
 }
@@ -83,7 +87,8 @@ Result<std::vector<TraceSource>> ChooseTraces(std::vector<TraceSource> traces, c
     if (std::ranges::count(chosen, tag, &TraceSource::tag) > 0) continue;
     // The run's own come first, and other workers may use the same tags.
     const auto first = std::ranges::find(traces, tag, &TraceSource::tag);
-    if (first == traces.end()) return Failure(fmt::format("There is no trace \"{}\". The choices are {}.", tag, ListChoices(tags)));
+    if (first == traces.end())
+      return Failure(fmt::format("There is no trace \"{}\". The choices are {}.", tag, ListChoices(tags)));
     std::ranges::copy_if(traces, std::back_inserter(chosen), [&](const TraceSource& trace) {
       return trace.tag == tag && (arguments.average || trace.run == first->run);
     });
@@ -91,7 +96,8 @@ Result<std::vector<TraceSource>> ChooseTraces(std::vector<TraceSource> traces, c
   return chosen;
 }
 
-Result<std::string> Describe(const GraphLibrary& library, const GraphSource& source, const GraphArguments& arguments) {
+Result<std::string> Describe(const GraphLibrary& library, const GraphSource& source,
+                             const GraphArguments& arguments) {
   const Result<SharedGraph> graph = library.Load(source);
   if (!graph) {
     const Finding finding = graph_findings::BadGraph(source, graph.error());
@@ -101,7 +107,9 @@ Result<std::string> Describe(const GraphLibrary& library, const GraphSource& sou
   if (!traces) return Failure(traces.error());
 
   ProgressLine line;
-  const auto show_progress = [&](size_t done) { line.Update(fmt::format("Reading: {} of {} traces", done, traces->size())); };
+  const auto show_progress = [&](size_t done) {
+    line.Update(fmt::format("Reading: {} of {} traces", done, traces->size()));
+  };
   return library.Analyze(source, **graph, *traces, show_progress).map([&](const GraphReport& report) {
     const GraphAnswer answer{**graph, report, *traces};
     return arguments.as_json ? GraphToJson(answer) : GraphToTables(answer);
@@ -123,9 +131,10 @@ int Execute(const GraphArguments& arguments) {
     for (const Finding& finding : doctor.DiagnoseAll(*roots)) {
       if (finding.problem.severity != Severity::kInfo) PrintFinding(finding);
     }
-    return Fail(kFailure, fmt::format("There is no graph in {}. Log one with add_graph, Keras's write_graph=True or "
-                                      "tf.summary.trace_export, or name a graph file.",
-                                      roots->front().path));
+    return Fail(kFailure,
+                fmt::format("There is no graph in {}. Log one with add_graph, Keras's write_graph=True or "
+                            "tf.summary.trace_export, or name a graph file.",
+                            roots->front().path));
   }
 
   const Result<GraphSource> source = ChooseGraph(std::move(sources), arguments);

@@ -49,7 +49,8 @@ void AddTotals(const GraphAnswer& answer, Json& out) {
   const std::vector<ScopeTree::Scope>& scopes = answer.graph.scope_tree().scopes();
   for (size_t scope = 1; scope < scopes.size() && !answer.traces.empty(); ++scope) {
     const Cost& cost = report.scopes[scope];
-    out["scopes"].push_back({{"name", scopes[scope].name}, {"micros", Number(cost.micros)}, {"bytes", Number(cost.bytes)}});
+    out["scopes"].push_back(
+        {{"name", scopes[scope].name}, {"micros", Number(cost.micros)}, {"bytes", Number(cost.bytes)}});
   }
   for (const DeviceReport& device : report.devices) {
     if (device.is_alias) continue;
@@ -83,7 +84,8 @@ void AddRuntimeWork(const GraphAnswer& answer, Json& out) {
   }
   for (const size_t index : report.crossing_edges) {
     const Edge& edge = answer.graph.edges()[index];
-    out["crossing_edges"].push_back({{"from", answer.graph[edge.from].name}, {"to", answer.graph[edge.to].name}});
+    out["crossing_edges"].push_back(
+        {{"from", answer.graph[edge.from].name}, {"to", answer.graph[edge.to].name}});
   }
 }
 
@@ -91,13 +93,16 @@ void AddRuntimeWork(const GraphAnswer& answer, Json& out) {
 
 std::string GraphToJson(const GraphAnswer& answer) {
   Json out;
-  for (const char* key : {"nodes", "traces", "scopes", "devices", "added_ops", "transfers", "crossing_edges"}) {
+  for (const char* key :
+       {"nodes", "traces", "scopes", "devices", "added_ops", "transfers", "crossing_edges"}) {
     out[key] = Json::array();
   }
   const std::vector<Role> roles = FindRoles(answer.graph);
-  for (NodeIndex node = 0; node < answer.graph.size(); ++node) out["nodes"].push_back(DescribeNode(answer, node, roles[node]));
+  for (NodeIndex node = 0; node < answer.graph.size(); ++node)
+    out["nodes"].push_back(DescribeNode(answer, node, roles[node]));
   for (const TraceSource& trace : answer.traces) {
-    out["traces"].push_back({{"run", trace.run}, {"tag", trace.tag}, {"step", trace.step}, {"worker", trace.worker}});
+    out["traces"].push_back(
+        {{"run", trace.run}, {"tag", trace.tag}, {"step", trace.step}, {"worker", trace.worker}});
   }
   AddTotals(answer, out);
   AddRuntimeWork(answer, out);

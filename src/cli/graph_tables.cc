@@ -31,7 +31,15 @@ std::string NoteOn(const Node& node, const NodeReport& found) {
 }
 
 TextTable NodeTable(const GraphAnswer& answer) {
-  TextTable table({{"NODE"}, {"OP"}, {"DEVICE"}, {"SOURCE"}, {"STATUS"}, {"MICROS", true}, {"BYTES", true}, {"COUNT", true}, {"NOTE"}});
+  TextTable table({{"NODE"},
+                   {"OP"},
+                   {"DEVICE"},
+                   {"SOURCE"},
+                   {"STATUS"},
+                   {"MICROS", true},
+                   {"BYTES", true},
+                   {"COUNT", true},
+                   {"NOTE"}});
   for (NodeIndex index = 0; index < answer.graph.size(); ++index) {
     const Node& node = answer.graph[index];
     const NodeReport& found = answer.report.nodes[index];
@@ -46,10 +54,11 @@ TextTable NodeTable(const GraphAnswer& answer) {
 }
 
 TextTable AddedOpTable(const GraphReport& report) {
-  TextTable table({{"ADDED BY THE RUNTIME"}, {"OP"}, {"DEVICE"}, {"MICROS", true}, {"BYTES", true}, {"COUNT", true}});
+  TextTable table(
+      {{"ADDED BY THE RUNTIME"}, {"OP"}, {"DEVICE"}, {"MICROS", true}, {"BYTES", true}, {"COUNT", true}});
   for (const auto& [key, added] : report.added_ops) {
-    table.AddRow({key.first, added.op, ShortName(report, key.second), Figure(added.cost.micros), Figure(added.cost.bytes),
-                  Figure(added.cost.count)});
+    table.AddRow({key.first, added.op, ShortName(report, key.second), Figure(added.cost.micros),
+                  Figure(added.cost.bytes), Figure(added.cost.count)});
   }
   return table;
 }
@@ -57,8 +66,8 @@ TextTable AddedOpTable(const GraphReport& report) {
 TextTable TransferTable(const GraphReport& report) {
   TextTable table({{"TRANSFER"}, {"FROM"}, {"TO"}, {"MICROS", true}, {"BYTES", true}, {"COUNT", true}});
   for (const auto& [route, transfer] : report.transfers) {
-    table.AddRow({route.tensor, ShortName(report, route.from), ShortName(report, route.to), Figure(transfer.micros),
-                  Figure(transfer.bytes), Figure(transfer.count)});
+    table.AddRow({route.tensor, ShortName(report, route.from), ShortName(report, route.to),
+                  Figure(transfer.micros), Figure(transfer.bytes), Figure(transfer.count)});
   }
   return table;
 }
@@ -76,7 +85,13 @@ TextTable ScopeTable(const GraphAnswer& answer) {
 }
 
 TextTable DeviceTable(const GraphAnswer& answer) {
-  TextTable table({{"DEVICE"}, {"NODES", true}, {"OPS RUN", true}, {"MICROS", true}, {"BUSY MICROS", true}, {"BYTES", true}, {"NOTE"}});
+  TextTable table({{"DEVICE"},
+                   {"NODES", true},
+                   {"OPS RUN", true},
+                   {"MICROS", true},
+                   {"BUSY MICROS", true},
+                   {"BYTES", true},
+                   {"NOTE"}});
   const auto if_traced = [&](double value) { return answer.traces.empty() ? "" : Figure(value); };
   for (const DeviceReport& device : answer.report.devices) {
     if (device.is_alias) continue;
@@ -91,7 +106,8 @@ TextTable DeviceTable(const GraphAnswer& answer) {
 
 TextTable TraceTable(const GraphAnswer& answer) {
   TextTable table({{"TRACE"}, {"RUN"}, {"STEP", true}, {"WORKER"}});
-  for (const TraceSource& trace : answer.traces) table.AddRow({trace.tag, trace.run, std::to_string(trace.step), trace.worker});
+  for (const TraceSource& trace : answer.traces)
+    table.AddRow({trace.tag, trace.run, std::to_string(trace.step), trace.worker});
   return table;
 }
 

@@ -87,7 +87,9 @@ void AddPaths(CLI::App& command, std::vector<std::string>& paths) {
   const auto append = [&paths](const std::vector<std::string>& added) {
     paths.insert(paths.end(), added.begin(), added.end());
   };
-  command.add_option_function<std::vector<std::string>>("paths", append, "Log folders, event files or graph files")
+  command
+      .add_option_function<std::vector<std::string>>("paths", append,
+                                                     "Log folders, event files or graph files")
       ->type_name("PATH")
       ->take_all();
   command
@@ -98,7 +100,9 @@ void AddPaths(CLI::App& command, std::vector<std::string>& paths) {
 }
 
 void AddPlacementLog(CLI::App& command, std::optional<std::string>& path) {
-  command.add_option("--placement-log", path, "The output of log_device_placement (those in the run's folder)")->type_name("FILE");
+  command
+      .add_option("--placement-log", path, "The output of log_device_placement (those in the run's folder)")
+      ->type_name("FILE");
 }
 
 void RequirePaths(const std::vector<std::string>& paths) {
@@ -230,12 +234,18 @@ class CommandLine {
 
   void AddGraph() {
     CLI::App& command = *app_.add_subcommand("graph", "Print where each op of a graph ran, and what it cost");
-    command.add_option("path", graph_.path, "A log folder, an event file or a graph file")->type_name("PATH")->required();
+    command.add_option("path", graph_.path, "A log folder, an event file or a graph file")
+        ->type_name("PATH")
+        ->required();
     command.add_option("--run", graph_.run, "The run, if several have a graph")->type_name("RUN");
-    command.add_option("--graph", graph_.graph, "The graph's tag or file, if there are several")->type_name("NAME");
+    command.add_option("--graph", graph_.graph, "The graph's tag or file, if there are several")
+        ->type_name("NAME");
     command.add_option("--trace", graph_.traces, "The traced step (the latest); several are averaged")
-        ->type_name("TAG")->allow_extra_args(false)->take_all();
-    command.add_flag("--average", graph_.average, "Average each worker's traced steps, and add the workers up");
+        ->type_name("TAG")
+        ->allow_extra_args(false)
+        ->take_all();
+    command.add_flag("--average", graph_.average,
+                     "Average each worker's traced steps, and add the workers up");
     AddPlacementLog(command, graph_.placement_log);
     command.add_flag("--json", graph_.as_json, "Print JSON");
     command.callback([this] { status_ = cli::Execute(graph_); });

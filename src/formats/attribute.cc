@@ -18,7 +18,16 @@ constexpr size_t kMostItems = 16;
 constexpr size_t kMostBytes = 200;
 
 // AttrValue and its ListValue number these alike.
-enum Field : uint32_t { kList = 1, kString = 2, kInt = 3, kFloat = 4, kBool = 5, kType = 6, kShape = 7, kTensor = 8 };
+enum Field : uint32_t {
+  kList = 1,
+  kString = 2,
+  kInt = 3,
+  kFloat = 4,
+  kBool = 5,
+  kType = 6,
+  kShape = 7,
+  kTensor = 8
+};
 constexpr uint32_t kPlaceholderOrListFunction = 9;
 constexpr uint32_t kFunction = 10;
 
@@ -34,9 +43,11 @@ std::string JoinItems(std::vector<std::string> items) {
 
 // Adds numbers that lie end to end: `width` bytes each, or varints if that is 0.
 template <class Describe>
-void AddNumbers(std::string_view bytes, size_t width, const Describe& describe, std::vector<std::string>& items) {
+void AddNumbers(std::string_view bytes, size_t width, const Describe& describe,
+                std::vector<std::string>& items) {
   const char* end = bytes.data() + bytes.size();
-  for (const char* at = bytes.data(); at < end && at + width <= end && items.size() <= kMostItems; at += width) {
+  for (const char* at = bytes.data(); at < end && at + width <= end && items.size() <= kMostItems;
+       at += width) {
     uint64_t bits = 0;
     if (width == 0) {
       bits = protozero::decode_varint(&at, end);
@@ -64,7 +75,8 @@ std::vector<std::string> TensorElements(std::string_view tensor, int64_t dtype) 
     const std::string_view bytes = wire::TakeRaw(reader);
     if (field == kStrings) items.push_back(DescribeBytes(bytes));
     if (!type || (field != kContent && field != type->list_field)) continue;
-    const bool is_fixed = field == kContent || field == kFloatListField || field == kDoubleListField || field == kFloat8ListField;
+    const bool is_fixed = field == kContent || field == kFloatListField || field == kDoubleListField ||
+                          field == kFloat8ListField;
     AddNumbers(bytes, is_fixed ? type->bytes : 0, describe, items);
   }
   return items;
@@ -86,7 +98,10 @@ std::vector<std::string> DescribeItems(std::string_view message, bool is_list) {
     if (field == kInt) {
       AddNumbers(bytes, 0, [](uint64_t bits) { return std::to_string(static_cast<int64_t>(bits)); }, items);
     } else if (field == kFloat) {
-      AddNumbers(bytes, 4, [](uint64_t bits) { return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits))); }, items);
+      AddNumbers(
+          bytes, 4,
+          [](uint64_t bits) { return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits))); },
+          items);
     } else if (field == kBool) {
       AddNumbers(bytes, 0, [](uint64_t bits) { return std::string(bits != 0 ? "true" : "false"); }, items);
     } else if (field == kType) {
@@ -105,7 +120,8 @@ std::vector<std::string> DescribeItems(std::string_view message, bool is_list) {
   return items;
 }
 
-std::vector<std::string_view> ItemsOf(std::string_view attr_value, uint32_t single_field, uint32_t list_field) {
+std::vector<std::string_view> ItemsOf(std::string_view attr_value, uint32_t single_field,
+                                      uint32_t list_field) {
   std::vector<std::string_view> items = wire::BytesFields(attr_value, single_field);
   return items.empty() ? wire::BytesFields(wire::BytesField(attr_value, kList), list_field) : items;
 }
@@ -141,7 +157,8 @@ std::vector<std::string_view> AttributeStrings(std::string_view attr_value) {
 
 std::vector<std::string> AttributeShapes(std::string_view attr_value) {
   std::vector<std::string> shapes;
-  for (const std::string_view shape : ItemsOf(attr_value, kShape, kShape)) shapes.push_back(DescribeShape(shape));
+  for (const std::string_view shape : ItemsOf(attr_value, kShape, kShape))
+    shapes.push_back(DescribeShape(shape));
   return shapes;
 }
 

@@ -1,4 +1,5 @@
-// TensorFlow's AttrValue and TensorShapeProto, as text for people. Malformed input throws protozero::exception.
+// TensorFlow's AttrValue and TensorShapeProto, as text for people. Malformed input throws
+// protozero::exception.
 #pragma once
 
 #include <string>

@@ -3,9 +3,9 @@
 #include <array>
 #include <bit>
 #include <cctype>
-#include <string_view>
 #include <cmath>
 #include <limits>
+#include <string_view>
 
 namespace tensorglass {
 namespace {
@@ -56,11 +56,40 @@ double FromSmallFloat(uint64_t bits) {
   return sign * std::ldexp(mantissa + kTopMantissa + 1, exponent - kBias - kMantissaBits);
 }
 
-constexpr std::array<std::string_view, kLastDataType + 1> kEnumNames = {
-    "invalid", "float", "double", "int32", "uint8", "int16", "int8", "string", "complex64", "int64", "bool", "qint8",
-    "quint8", "qint32", "bfloat16", "qint16", "quint16", "uint16", "complex128", "half", "resource", "variant", "uint32",
-    "uint64", "float8_e5m2", "float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz", "float8_e5m2fnuz", "int4", "uint4",
-    "int2", "uint2", "float4_e2m1fn"};
+constexpr std::array<std::string_view, kLastDataType + 1> kEnumNames = {"invalid",
+                                                                        "float",
+                                                                        "double",
+                                                                        "int32",
+                                                                        "uint8",
+                                                                        "int16",
+                                                                        "int8",
+                                                                        "string",
+                                                                        "complex64",
+                                                                        "int64",
+                                                                        "bool",
+                                                                        "qint8",
+                                                                        "quint8",
+                                                                        "qint32",
+                                                                        "bfloat16",
+                                                                        "qint16",
+                                                                        "quint16",
+                                                                        "uint16",
+                                                                        "complex128",
+                                                                        "half",
+                                                                        "resource",
+                                                                        "variant",
+                                                                        "uint32",
+                                                                        "uint64",
+                                                                        "float8_e5m2",
+                                                                        "float8_e4m3fn",
+                                                                        "float8_e4m3fnuz",
+                                                                        "float8_e4m3b11fnuz",
+                                                                        "float8_e5m2fnuz",
+                                                                        "int4",
+                                                                        "uint4",
+                                                                        "int2",
+                                                                        "uint2",
+                                                                        "float4_e2m1fn"};
 
 }  // namespace
 

@@ -42,10 +42,12 @@ void AppendScalarRecord(std::string& out, double wall_time, int64_t step, std::s
 }
 
 void AppendGraphRecord(std::string& out, double wall_time, std::string_view graph_def) {
-  AppendEvent(out, wall_time, 0, [&](protozero::pbf_writer& event) { event.add_bytes(4, graph_def.data(), graph_def.size()); });
+  AppendEvent(out, wall_time, 0,
+              [&](protozero::pbf_writer& event) { event.add_bytes(4, graph_def.data(), graph_def.size()); });
 }
 
-void AppendRunMetadataRecord(std::string& out, double wall_time, int64_t step, std::string_view tag, std::string_view run_metadata) {
+void AppendRunMetadataRecord(std::string& out, double wall_time, int64_t step, std::string_view tag,
+                             std::string_view run_metadata) {
   AppendEvent(out, wall_time, step, [&](protozero::pbf_writer& event) {
     protozero::pbf_writer tagged(event, 8);
     tagged.add_string(1, tag.data(), tag.size());

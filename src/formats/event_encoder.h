@@ -12,6 +12,7 @@ void AppendVersionRecord(std::string& out, double wall_time);
 void AppendSessionStartRecord(std::string& out, double wall_time, int64_t step);
 void AppendScalarRecord(std::string& out, double wall_time, int64_t step, std::string_view tag, float value);
 void AppendGraphRecord(std::string& out, double wall_time, std::string_view graph_def);
-void AppendRunMetadataRecord(std::string& out, double wall_time, int64_t step, std::string_view tag, std::string_view run_metadata);
+void AppendRunMetadataRecord(std::string& out, double wall_time, int64_t step, std::string_view tag,
+                             std::string_view run_metadata);
 
 }  // namespace tensorglass

@@ -79,7 +79,10 @@ class Expander {
     callers.push_back(call.function);
 
     for (size_t i = 0; i < call.function->arguments.size(); ++i) {
-      Node argument{.name = call.scope + call.function->arguments[i], .op = "_Arg", .caller = caller, .body = call.scope};
+      Node argument{.name = call.scope + call.function->arguments[i],
+                    .op = "_Arg",
+                    .caller = caller,
+                    .body = call.scope};
       const Node& outer = graph_.nodes[call.node];
       const size_t given = call.first_argument ? *call.first_argument + i : outer.own_inputs;
       if (given < outer.own_inputs) argument.inputs = {outer.inputs[given]};

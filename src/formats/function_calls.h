@@ -16,8 +16,8 @@ struct Function {
 
 using FunctionLibrary = StringMap<Function>;
 
-// Makes one graph of nodes and the functions that they call. A body's nodes are named as TensorFlow names them
-// when it inlines the call, so that statistics find them: CALL/NODE, or CALL/body/NODE and the like.
+// Makes one graph of nodes and the functions that they call. A body's nodes are named as TensorFlow names
+// them when it inlines the call, so that statistics find them: CALL/NODE, or CALL/body/NODE and the like.
 Graph ExpandCalls(std::vector<NodeDef> nodes, const FunctionLibrary& library);
 
 }  // namespace tensorglass

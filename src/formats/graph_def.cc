@@ -15,14 +15,16 @@ Function DecodeFunction(std::string_view message, std::string_view signature) {
   for (const std::string_view argument : wire::BytesFields(signature, 2)) {
     function.arguments.push_back(EscapeInvalidUtf8(wire::BytesField(argument, 1)));
   }
-  for (const std::string_view node : wire::BytesFields(message, 3)) function.body.push_back(DecodeNodeDef(node));
+  for (const std::string_view node : wire::BytesFields(message, 3))
+    function.body.push_back(DecodeNodeDef(node));
   for (const std::string_view entry : wire::BytesFields(message, 4)) {
     function.results.push_back(ParseNodeInput(wire::BytesField(entry, 2)));
   }
   for (const std::string_view entry : wire::BytesFields(message, 6)) {
     function.results.push_back({EscapeInvalidUtf8(wire::BytesField(entry, 2)), NodeInput::kControl});
   }
-  std::ranges::sort(function.results, {}, [](const NodeInput& result) { return std::tie(result.node, result.slot); });
+  std::ranges::sort(function.results, {},
+                    [](const NodeInput& result) { return std::tie(result.node, result.slot); });
   return function;
 }
 
@@ -44,7 +46,8 @@ Result<Graph> ReadGraphDef(std::string_view message) {
   std::vector<NodeDef> defs;
   for (const std::string_view node : wire::BytesFields(message, 1)) {
     defs.push_back(DecodeNodeDef(node));
-    if (defs.back().node.name.empty() || defs.back().node.op.empty()) return Failure("a node has no name or no op");
+    if (defs.back().node.name.empty() || defs.back().node.op.empty())
+      return Failure("a node has no name or no op");
   }
   if (defs.empty()) return Failure("it has no nodes");
   Graph graph = ExpandCalls(std::move(defs), DecodeLibrary(wire::BytesField(message, 2)));

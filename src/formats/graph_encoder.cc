@@ -37,7 +37,8 @@ void AddOutput(pbf_writer& record, const ExecutedOp& op) {
   pbf_writer tensor(output, 3);
   tensor.add_enum(1, kFloat32);
   tensor.add_message(2, EncodeShape(op));
-  const int64_t bytes = std::accumulate(op.shape.begin(), op.shape.end(), int64_t{sizeof(float)}, std::multiplies());
+  const int64_t bytes =
+      std::accumulate(op.shape.begin(), op.shape.end(), int64_t{sizeof(float)}, std::multiplies());
   pbf_writer(tensor, 4).add_int64(1, bytes);
 }
 

@@ -23,7 +23,8 @@ const json& Member(const json& object, const char* key) {
 }
 
 std::string TextOr(const json& value, const std::string& fallback) {
-  return value.is_string() && !value.get_ref<const std::string&>().empty() ? value.get<std::string>() : fallback;
+  return value.is_string() && !value.get_ref<const std::string&>().empty() ? value.get<std::string>()
+                                                                           : fallback;
 }
 
 std::string DescribeShape(const json& shape) {
@@ -92,17 +93,20 @@ class ModelReader {
 
   Ports Add(const json& layer, const std::string& scope, size_t position) {
     const json& config = Member(layer, "config");
-    const json& layers = config.is_array() ? config : Member(config, "layers");  // A list, in early Sequentials.
+    const json& layers =
+        config.is_array() ? config : Member(config, "layers");  // A list, in early Sequentials.
     const std::string name = scope + NameOf(layer, position);
     if (!layers.is_array() || layers.empty()) return AddLayer(layer, name);
-    return config.contains("output_layers") ? AddFunctional(config, name + "/") : AddSequential(layers, name + "/");
+    return config.contains("output_layers") ? AddFunctional(config, name + "/")
+                                            : AddSequential(layers, name + "/");
   }
 
   Ports AddLayer(const json& layer, const std::string& name) {
     Node node{.name = name, .op = TextOr(Member(layer, "class_name"), "Layer")};
     const json& config = Member(layer, "config");
     if (config.is_object()) {
-      for (const auto& [key, value] : config.items()) node.attributes.push_back({key, DescribeSetting(value)});
+      for (const auto& [key, value] : config.items())
+        node.attributes.push_back({key, DescribeSetting(value)});
     }
     for (const char* key : {"batch_shape", "batch_input_shape"}) {
       if (node.op == "InputLayer" && config.contains(key)) node.output_shapes = {DescribeShape(config[key])};

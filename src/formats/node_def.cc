@@ -23,11 +23,13 @@ void ReadWellKnownAttribute(std::string_view name, std::string_view value, Node&
   } else if (name == "_output_shapes") {
     node.output_shapes = AttributeShapes(value);
   } else if (name == "shared_name") {
-    for (const std::string_view shared : AttributeStrings(value)) node.resource_name = EscapeInvalidUtf8(shared);
+    for (const std::string_view shared : AttributeStrings(value))
+      node.resource_name = EscapeInvalidUtf8(shared);
   } else if (name == "value") {
     const std::vector<std::string_view> strings = AttributeTensorStrings(value);
     constexpr size_t kLongestText = 1024;
-    if (strings.size() == 1 && strings[0].size() <= kLongestText) node.constant_text = EscapeInvalidUtf8(strings[0]);
+    if (strings.size() == 1 && strings[0].size() <= kLongestText)
+      node.constant_text = EscapeInvalidUtf8(strings[0]);
   }
 }
 
@@ -91,14 +93,16 @@ std::vector<Node> DecodePartitionGraphs(const std::vector<std::string_view>& gra
 NodeInput ParseNodeInput(std::string_view text) {
   if (text.starts_with('^')) return {EscapeInvalidUtf8(text.substr(1)), NodeInput::kControl};
   const size_t last_colon = text.rfind(':');
-  const std::optional<uint16_t> slot =
-      last_colon == std::string_view::npos ? std::nullopt : ParseNumber<uint16_t>(text.substr(last_colon + 1));
+  const std::optional<uint16_t> slot = last_colon == std::string_view::npos
+                                           ? std::nullopt
+                                           : ParseNumber<uint16_t>(text.substr(last_colon + 1));
   if (!slot) return {EscapeInvalidUtf8(text), 0};
 
   std::string_view name = text.substr(0, last_colon);
   const size_t colon = name.rfind(':');
   // PyTorch's names can hold "::", which is no output argument.
-  const bool names_argument = colon != std::string_view::npos && name.find(':') == colon && name.find('/', colon) == std::string_view::npos;
+  const bool names_argument = colon != std::string_view::npos && name.find(':') == colon &&
+                              name.find('/', colon) == std::string_view::npos;
   if (names_argument) name = name.substr(0, colon);
   return {EscapeInvalidUtf8(name), *slot};
 }

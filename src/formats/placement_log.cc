@@ -12,7 +12,8 @@ namespace {
 constexpr size_t kReadSize = size_t{1} << 20;
 
 bool IsNameCharacter(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_./->").find(c) != std::string_view::npos;
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+         std::string_view("_./->").find(c) != std::string_view::npos;
 }
 
 bool IsDeviceCharacter(char c) {
@@ -50,7 +51,8 @@ std::optional<LoggedPlacement> ParsePlacement(std::string_view before, std::stri
 
 void ParseLines(std::string_view text, std::vector<LoggedPlacement>& placements) {
   for (size_t at = text.find("/job:"); at != std::string_view::npos; at = text.find("/job:", at + 1)) {
-    if (auto placement = ParsePlacement(text.substr(0, at), text.substr(at))) placements.push_back(std::move(*placement));
+    if (auto placement = ParsePlacement(text.substr(0, at), text.substr(at)))
+      placements.push_back(std::move(*placement));
   }
 }
 

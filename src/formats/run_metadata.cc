@@ -76,7 +76,8 @@ OpRecord DecodeRecord(std::string_view message, std::string_view& label) {
 std::optional<int64_t> TransferSize(std::string_view word) {
   if (!word.starts_with('[') || !word.ends_with("B]")) return std::nullopt;
   constexpr double kMegabyte = 1 << 20;
-  const double size = std::strtod(std::string(word.substr(1)).c_str(), nullptr) * (word.ends_with("MB]") ? kMegabyte : 1);
+  const double size =
+      std::strtod(std::string(word.substr(1)).c_str(), nullptr) * (word.ends_with("MB]") ? kMegabyte : 1);
   return size >= 0 && size < 1e18 ? std::optional(static_cast<int64_t>(size)) : std::nullopt;
 }
 
@@ -91,8 +92,11 @@ std::optional<TransferRecord> ReadTransfer(std::string_view label, int64_t micro
     TakeUntil(tensor, '_');
     TakeUntil(tensor, '_');
   }
-  const auto device = [](std::string_view name) { return DeviceName::Parse(EscapeInvalidUtf8(name)).ToString(); };
-  return TransferRecord{EscapeInvalidUtf8(tensor), device(from[1]), device(from[3]), TransferSize(words[0]), micros};
+  const auto device = [](std::string_view name) {
+    return DeviceName::Parse(EscapeInvalidUtf8(name)).ToString();
+  };
+  return TransferRecord{EscapeInvalidUtf8(tensor), device(from[1]), device(from[3]), TransferSize(words[0]),
+                        micros};
 }
 
 // The pseudo-devices of one accelerator.
@@ -116,7 +120,8 @@ struct Streams {
     std::set<std::tuple<int64_t, int64_t, std::string>> seen;
     for (const OpRecord& record : work) seen.emplace(record.start_micros, record.micros, record.name);
     for (OpRecord& record : copies.empty() ? numbered_copies : copies) {
-      if (!seen.contains({record.start_micros, record.micros, record.name})) work.push_back(std::move(record));
+      if (!seen.contains({record.start_micros, record.micros, record.name}))
+        work.push_back(std::move(record));
     }
     return work;
   }
@@ -144,7 +149,8 @@ class TraceBuilder {
     const DeviceName device = DeviceName::Parse(name);
     if (device.type.empty()) return;  // The host tracer.
     const bool is_stream = IsStream(name);
-    std::vector<OpRecord>* records = is_stream ? streams_[device.ToString()].Named(name) : &Device(device.ToString()).ops;
+    std::vector<OpRecord>* records =
+        is_stream ? streams_[device.ToString()].Named(name) : &Device(device.ToString()).ops;
     if (records == nullptr) return;
 
     for (const std::string_view stats : wire::BytesFields(message, 2)) {
@@ -196,7 +202,8 @@ class TraceBuilder {
 Result<StepTrace> DecodeRunMetadata(std::string_view message) {
   return wire::Guarded([&]() -> Result<StepTrace> {
     TraceBuilder builder;
-    for (const std::string_view device : wire::BytesFields(wire::BytesField(message, 1), 1)) builder.AddDevice(device);
+    for (const std::string_view device : wire::BytesFields(wire::BytesField(message, 1), 1))
+      builder.AddDevice(device);
     StepTrace trace = builder.Finish();
     trace.partition_nodes = DecodePartitionGraphs(wire::BytesFields(message, 3));
     return trace;

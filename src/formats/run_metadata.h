@@ -1,5 +1,6 @@
-// TensorFlow's RunMetadata: step statistics and partition graphs. The cost graph is ignored, and so is whatever
-// repeats work that is recorded elsewhere: the host tracer, and a GPU's streams when it has `stream:all`.
+// TensorFlow's RunMetadata: step statistics and partition graphs. The cost graph is ignored, and so is
+// whatever repeats work that is recorded elsewhere: the host tracer, and a GPU's streams when it has
+// `stream:all`.
 #pragma once
 
 #include <string_view>

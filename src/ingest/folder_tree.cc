@@ -158,7 +158,8 @@ class FolderTree::Walker {
     folder.graph_stamps.resize(names.size());
     for (size_t i = 0; i < names.size(); ++i) {
       std::string path = is_named ? pending.path : JoinPath(pending.path, names[i]);
-      const std::string name = is_named && !pending.name.empty() ? pending.name : JoinPath(pending.name, names[i]);
+      const std::string name =
+          is_named && !pending.name.empty() ? pending.name : JoinPath(pending.name, names[i]);
       if (is_due) folder.graph_stamps[i] = StampOf(path);
       graph_files_.push_back({std::move(path), EscapeInvalidUtf8(name), is_named, folder.graph_stamps[i]});
     }
@@ -199,7 +200,8 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
   if (folder.status->type != FileType::kFolder) {
     folder = {.due = folder.due, .last_walk = folder.last_walk, .status = folder.status};
     if (folder.status->type != FileType::kRegular) return true;
-    (IsMeantAsGraph(path) ? folder.entries.graph_files : folder.entries.event_files) = {fs::path(path).filename()};
+    (IsMeantAsGraph(path) ? folder.entries.graph_files
+                          : folder.entries.event_files) = {fs::path(path).filename()};
     return true;
   }
 
@@ -221,7 +223,8 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
 FolderTree::Entries FolderTree::Classify(std::vector<FolderEntry> listing) {
   std::erase_if(listing, [](const FolderEntry& entry) {
     return entry.type == FileType::kOther ||
-           (entry.type == FileType::kRegular && ClassifyFileName(entry.name) == EventFileName::kNo && !HasGraphFileName(entry.name));
+           (entry.type == FileType::kRegular && ClassifyFileName(entry.name) == EventFileName::kNo &&
+            !HasGraphFileName(entry.name));
   });
   std::ranges::sort(listing, NaturalLess, &FolderEntry::name);
   Entries entries;

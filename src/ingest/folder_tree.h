@@ -28,8 +28,8 @@ struct WalkResult {
   std::vector<Finding> findings;  // What stood in the way.
 };
 
-// Finds the runs and graph files under the roots. It remembers each folder's listing, so that a walk costs system calls only
-// for the folders that were marked since the last one. For one thread.
+// Finds the runs and graph files under the roots. It remembers each folder's listing, so that a walk costs
+// system calls only for the folders that were marked since the last one. For one thread.
 class FolderTree {
  public:
   // Without a notifier, every folder is polled.

@@ -23,7 +23,8 @@ bool HasModelFileName(std::string_view name) {
 }  // namespace
 
 bool HasGraphFileName(std::string_view name) {
-  return !name.starts_with('.') && (name.ends_with(".pb") || name.ends_with(".pbtxt") || IsCheckpointGraph(name));
+  return !name.starts_with('.') &&
+         (name.ends_with(".pb") || name.ends_with(".pbtxt") || IsCheckpointGraph(name));
 }
 
 bool IsMeantAsGraph(const std::string& path) {

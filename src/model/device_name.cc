@@ -11,7 +11,7 @@ std::string Part(std::string_view key, const std::string& value) {
   return value.empty() ? "" : std::string(key) + value;
 }
 
-bool Allows(const std::string& wanted, const std::string& actual) {
+bool Fits(const std::string& wanted, const std::string& actual) {
   return wanted.empty() || actual.empty() || wanted == actual;
 }
 
@@ -50,11 +50,11 @@ std::string DeviceName::TaskName() const {
 }
 
 bool DeviceName::AllowsTask(const DeviceName& actual) const {
-  return Allows(job, actual.job) && Allows(replica, actual.replica) && Allows(task, actual.task);
+  return Fits(job, actual.job) && Fits(replica, actual.replica) && Fits(task, actual.task);
 }
 
 bool DeviceName::AllowsDevice(const DeviceName& actual) const {
-  return Allows(type, actual.type) && Allows(index, actual.index);
+  return Fits(type, actual.type) && Fits(index, actual.index);
 }
 
 }  // namespace tensorglass

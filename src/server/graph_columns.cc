@@ -51,14 +51,10 @@ json WithCost(json object, const Cost& cost) {
 json OrNull(std::optional<double> value) { return value ? json(*value) : json(); }
 
 json DescribeDevice(const DeviceReport& device) {
-  return {{"name", device.name},
-          {"task", DeviceName::Parse(device.name).TaskName()},
-          {"used", device.is_used},
-          {"is_alias", device.is_alias},
-          {"nodes", device.nodes},
-          {"ops_run", device.ops_run},
-          {"micros", device.cost.micros},
-          {"busy_micros", device.busy_micros},
+  return {{"name", device.name},          {"task", DeviceName::Parse(device.name).TaskName()},
+          {"used", device.is_used},       {"is_alias", device.is_alias},
+          {"nodes", device.nodes},        {"ops_run", device.ops_run},
+          {"micros", device.cost.micros}, {"busy_micros", device.busy_micros},
           {"bytes", device.cost.bytes}};
 }
 
@@ -69,7 +65,8 @@ void AddSparseColumns(const GraphReport& report, json& reply) {
   json unhonoured = json::array();
   for (size_t index = 0; index < report.nodes.size(); ++index) {
     const NodeReport& node = report.nodes[index];
-    if (node.rewrite != Rewrite::kNone || !node.done_by.empty() || !node.ran_as.empty() || !node.shapes.empty()) {
+    if (node.rewrite != Rewrite::kNone || !node.done_by.empty() || !node.ran_as.empty() ||
+        !node.shapes.empty()) {
       notes.push_back({{"node", index},
                        {"rewrite", kRewriteNames[static_cast<size_t>(node.rewrite)]},
                        {"by", node.done_by},
@@ -78,7 +75,8 @@ void AddSparseColumns(const GraphReport& report, json& reply) {
     }
     if (node.placement.honours_request == false) unhonoured.push_back(index);
     if (node.shares.size() < 2) continue;
-    for (const auto& [device, cost] : node.shares) shares.push_back(WithCost({{"node", index}, {"device", device}}, cost));
+    for (const auto& [device, cost] : node.shares)
+      shares.push_back(WithCost({{"node", index}, {"device", device}}, cost));
   }
   reply["notes"] = std::move(notes);
   reply["shares"] = std::move(shares);
@@ -97,9 +95,11 @@ json StructureColumns(const IndexedGraph& graph) {
   json& columns = reply["nodes"];
   columns["name"] = Column(nodes, &Node::name);
   columns["op"] = Column(nodes, [&](const Node& node) { return ops.IndexOf(node.op); });
-  columns["scope"] = Column(std::views::iota(NodeIndex{0}, graph.size()), [&](NodeIndex node) { return graph.ScopeOf(node); });
+  columns["scope"] = Column(std::views::iota(NodeIndex{0}, graph.size()),
+                            [&](NodeIndex node) { return graph.ScopeOf(node); });
   columns["role"] = FindRoles(graph);
-  columns["request"] = Column(nodes, [&](const Node& node) { return node.device.empty() ? -1 : requests.IndexOf(node.device); });
+  columns["request"] = Column(
+      nodes, [&](const Node& node) { return node.device.empty() ? -1 : requests.IndexOf(node.device); });
   columns["shapes"] = Column(nodes, &Node::output_shapes);
   reply["ops"] = ops.texts();
   reply["requests"] = requests.texts();
@@ -125,7 +125,8 @@ json AnalysisColumns(const IndexedGraph& graph, const GraphReport& report) {
   json& columns = reply["nodes"];
   columns["device"] = Column(report.nodes, [](const NodeReport& node) { return node.placement.device; });
   columns["source"] = Column(report.nodes, [](const NodeReport& node) { return node.placement.source; });
-  columns["status"] = Column(report.nodes, [](const NodeReport& node) { return node.status ? static_cast<int>(*node.status) : -1; });
+  columns["status"] = Column(
+      report.nodes, [](const NodeReport& node) { return node.status ? static_cast<int>(*node.status) : -1; });
   columns["micros"] = Column(report.nodes, [](const NodeReport& node) { return node.cost.micros; });
   columns["bytes"] = Column(report.nodes, [](const NodeReport& node) { return node.cost.bytes; });
   columns["count"] = Column(report.nodes, [](const NodeReport& node) { return node.cost.count; });
@@ -136,7 +137,8 @@ json AnalysisColumns(const IndexedGraph& graph, const GraphReport& report) {
   reply["crossing_edges"] = report.crossing_edges;
   reply["added_ops"] = Column(report.added_ops, [](const auto& entry) {
     const auto& [key, added] = entry;
-    return WithCost({{"name", key.first}, {"op", added.op}, {"scope", added.scope}, {"device", key.second}}, added.cost);
+    return WithCost({{"name", key.first}, {"op", added.op}, {"scope", added.scope}, {"device", key.second}},
+                    added.cost);
   });
   reply["transfers"] = Column(report.transfers, [&](const auto& entry) {
     const auto& [route, transfer] = entry;

@@ -19,7 +19,9 @@ using nlohmann::json;
 constexpr int kUnprocessable = 422;
 
 // A name that was cut short for display may end inside a character.
-Response Reply(const json& body) { return {kJsonType, body.dump(-1, ' ', false, json::error_handler_t::replace)}; }
+Response Reply(const json& body) {
+  return {kJsonType, body.dump(-1, ' ', false, json::error_handler_t::replace)};
+}
 
 GraphSource FindSource(const Site& site, const Request& request) {
   const std::string id = request.RequiredParameter("graph");
@@ -37,7 +39,8 @@ SharedGraph Load(const Site& site, const GraphSource& source) {
 
 std::vector<TraceSource> FindTraces(const Site& site, const GraphSource& source, const Request& request) {
   std::set<std::string> wanted;
-  for (auto [entry, end] = request.query.equal_range("trace"); entry != end; ++entry) wanted.insert(entry->second);
+  for (auto [entry, end] = request.query.equal_range("trace"); entry != end; ++entry)
+    wanted.insert(entry->second);
   std::vector<TraceSource> traces = site.graphs.TracesOf(source);
   std::erase_if(traces, [&](const TraceSource& trace) { return wanted.erase(trace.id) == 0; });
   if (!wanted.empty()) throw HttpError::NotFound("the trace " + *wanted.begin());
@@ -64,8 +67,11 @@ Response Structure(const Site& site, const Request& request) {
   reply["version"] = source.Version();
   reply["traces"] = json::array();
   for (const TraceSource& trace : site.graphs.TracesOf(source)) {
-    reply["traces"].push_back(
-        {{"id", trace.id}, {"run", trace.run}, {"tag", trace.tag}, {"step", trace.step}, {"worker", trace.worker}});
+    reply["traces"].push_back({{"id", trace.id},
+                               {"run", trace.run},
+                               {"tag", trace.tag},
+                               {"step", trace.step},
+                               {"worker", trace.worker}});
   }
   reply["findings"] = json::parse(FindingsToJson(site.doctor.FindingsOf(source)))["findings"];
   return Reply(reply);

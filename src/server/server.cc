@@ -32,7 +32,11 @@ Result<std::unique_ptr<Server>> Server::Start(std::vector<LogRoot> roots, const 
 }
 
 Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http)
-    : graphs_(store_, options.placement_log), doctor_(store_, graphs_), site_{store_, graphs_, doctor_,
+    : graphs_(store_, options.placement_log),
+      doctor_(store_, graphs_),
+      site_{store_,
+            graphs_,
+            doctor_,
             std::move(roots),
             options.title,
             fmt::format("{:08x}", std::random_device()()),

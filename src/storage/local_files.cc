@@ -1,11 +1,11 @@
 #include "storage/local_files.h"
 
-#include <algorithm>
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -114,7 +114,8 @@ IoResult<size_t> LocalFile::ReadAt(uint64_t offset, std::span<char> out) const {
 uint64_t StampOf(const std::string& path) {
   const IoResult<FileStatus> status = StatPath(path);
   if (!status) return 0;
-  return CombineHashes(CombineHashes(status->identity.inode, status->size), static_cast<uint64_t>(status->changed_ns));
+  return CombineHashes(CombineHashes(status->identity.inode, status->size),
+                       static_cast<uint64_t>(status->changed_ns));
 }
 
 bool IsWithin(std::string_view path, std::string_view folder) {

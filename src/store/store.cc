@@ -8,7 +8,8 @@ namespace {
 
 bool SameInCatalog(const SharedRun& a, const SharedRun& b) {
   if (!a || !b) return a == b;
-  return a->start_time() == b->start_time() && a->scalar_tags() == b->scalar_tags() && a->graph_stamp() == b->graph_stamp();
+  return a->start_time() == b->start_time() && a->scalar_tags() == b->scalar_tags() &&
+         a->graph_stamp() == b->graph_stamp();
 }
 
 // Restarts and the lack of any record are reported too, so a change in them counts.

@@ -63,7 +63,8 @@ void EventWriter::AddGraph(std::string_view graph_def, double wall_time) {
   AppendGraphRecord(buffer_, wall_time, graph_def);
 }
 
-void EventWriter::AddRunMetadata(std::string_view tag, std::string_view run_metadata, int64_t step, double wall_time) {
+void EventWriter::AddRunMetadata(std::string_view tag, std::string_view run_metadata, int64_t step,
+                                 double wall_time) {
   const std::scoped_lock lock(mutex_);
   AppendRunMetadataRecord(buffer_, wall_time, step, tag, run_metadata);
 }

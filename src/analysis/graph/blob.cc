@@ -23,7 +23,8 @@ Result<std::string> ContentOf(const Event& event, uint32_t value_index) {
 }
 
 bool IsSoundRecord(std::string_view record, size_t payload_length) {
-  return record.size() == payload_length + kRecordOverhead && PayloadLength(record.data()) == payload_length &&
+  return record.size() == payload_length + kRecordOverhead &&
+         PayloadLength(record.data()) == payload_length &&
          PayloadIsIntact(record.substr(kRecordHeaderSize, payload_length));
 }
 
@@ -39,8 +40,9 @@ Result<std::string> Blob::Read() const {
   if (const IoResult<FileStatus> status = StatPath(path); !item && status && status->size > kLongestPayload) {
     return Failure("it is over 2 GB, which no protobuf message can be");
   }
-  IoResult<std::string> bytes = item ? ReadFilePart(path, item->record_offset, item->payload_length + kRecordOverhead)
-                                     : ReadFilePart(path, 0, kLongestPayload);
+  IoResult<std::string> bytes =
+      item ? ReadFilePart(path, item->record_offset, item->payload_length + kRecordOverhead)
+           : ReadFilePart(path, 0, kLongestPayload);
   if (!bytes) return Failure(fmt::format("it cannot be read ({})", bytes.error().message()));
   if (!item) return std::move(*bytes);
 

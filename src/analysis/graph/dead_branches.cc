@@ -50,7 +50,8 @@ std::vector<Edge> FindDeadEdges(const MatchedStep& step) {
       if (step.Ran(node) && step.OpOf(node)->outputs.contains(side)) known.recorded.set(side);
     }
     for (const Edge& edge : graph.OutputsOf(node)) {
-      if (IsSide(edge.slot) && step.Ran(edge.to) && !ops::IsMerge(graph[edge.to].op)) known.consumed.set(edge.slot);
+      if (IsSide(edge.slot) && step.Ran(edge.to) && !ops::IsMerge(graph[edge.to].op))
+        known.consumed.set(edge.slot);
     }
   }
   std::vector<Edge> dead;

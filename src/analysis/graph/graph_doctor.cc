@@ -28,7 +28,8 @@ void CheckTables(const GraphSource& source, const IndexedGraph& graph, std::vect
   if (source.format == GraphFormat::kFunction) return;  // Another function may fill the table.
   const TableUse tables = FindTableUse(graph);
   if (!tables.unfilled.empty()) out.push_back(graph_findings::TableNotInitialized(source, tables));
-  if (!tables.filled.empty() && !IsSavedModel(source)) out.push_back(graph_findings::TableNeedsInitializer(source, tables));
+  if (!tables.filled.empty() && !IsSavedModel(source))
+    out.push_back(graph_findings::TableNeedsInitializer(source, tables));
 }
 
 void CheckTraces(const GraphSource& source, const IndexedGraph& graph, std::span<const TraceSource> traces,
@@ -47,7 +48,8 @@ void CheckTraces(const GraphSource& source, const IndexedGraph& graph, std::span
 }
 
 // A device counts as unused only if a node that asked for it is known to be elsewhere.
-void CheckDevices(const GraphSource& source, const IndexedGraph& graph, GraphReport report, std::vector<Finding>& out) {
+void CheckDevices(const GraphSource& source, const IndexedGraph& graph, GraphReport report,
+                  std::vector<Finding>& out) {
   std::map<DeviceIndex, std::vector<NodeIndex>> refused;
   for (NodeIndex node = 0; node < graph.size(); ++node) {
     if (report.nodes[node].placement.honours_request != false) continue;
@@ -70,18 +72,22 @@ void CheckDevices(const GraphSource& source, const IndexedGraph& graph, GraphRep
 }
 
 bool AsksForDevice(const Node& node) { return !node.device.empty(); }
-bool AsksForJob(const Node& node) { return AsksForDevice(node) && DeviceName::Parse(node.device).IsDistributed(); }
+bool AsksForJob(const Node& node) {
+  return AsksForDevice(node) && DeviceName::Parse(node.device).IsDistributed();
+}
 
 // Drops the findings of one kind that are about a folder in which `path` lies.
 void Supersede(std::vector<Finding>& findings, Problem vague, std::string_view path) {
-  std::erase_if(findings, [&](const Finding& finding) { return finding.problem == vague && IsWithin(path, finding.path); });
+  std::erase_if(findings, [&](const Finding& finding) {
+    return finding.problem == vague && IsWithin(path, finding.path);
+  });
 }
 
 }  // namespace
 
 GraphDoctor::Examination GraphDoctor::Examine(const GraphSource& source) const {
-  const std::string key =
-      fmt::format("{} {} {}", source.Version(), library_.placement_logs().StampFor(source.Folder()), source.Id());
+  const std::string key = fmt::format("{} {} {}", source.Version(),
+                                      library_.placement_logs().StampFor(source.Folder()), source.Id());
   const auto examination = examinations_.Get(key, [&] {
     return library_.Load(source).map([&](const SharedGraph& graph) { return ExamineAnew(source, *graph); });
   });
@@ -90,7 +96,8 @@ GraphDoctor::Examination GraphDoctor::Examine(const GraphSource& source) const {
   return {.findings = {graph_findings::BadGraph(source, examination.error())}};
 }
 
-GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source, const IndexedGraph& graph) const {
+GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source,
+                                                  const IndexedGraph& graph) const {
   const Graph& logged = graph.logged();
   Examination result{.is_distributed = std::ranges::any_of(logged.nodes, AsksForJob)};
   if (logged.dialect != Graph::Dialect::kTensorFlow) return result;
@@ -124,7 +131,8 @@ GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source, con
 // A script may log its graph to a folder and its values below it. Of a job's tasks, often only one logs.
 bool GraphDoctor::JobHasValues(const Run& run, bool is_distributed) const {
   return HasLoggedValues(run) || std::ranges::any_of(store_.Runs(), [&](const SharedRun& other) {
-           const bool is_of_job = is_distributed ? AreNeighbours(run, *other) : IsWithin(other->path(), run.path());
+           const bool is_of_job =
+               is_distributed ? AreNeighbours(run, *other) : IsWithin(other->path(), run.path());
            return is_of_job && HasLoggedValues(*other);
          });
 }
@@ -137,9 +145,12 @@ std::vector<Finding> GraphDoctor::Conclude(const GraphSource& source, Examinatio
   return std::move(examination.findings);
 }
 
-std::vector<Finding> GraphDoctor::FindingsOf(const GraphSource& source) const { return Conclude(source, Examine(source)); }
+std::vector<Finding> GraphDoctor::FindingsOf(const GraphSource& source) const {
+  return Conclude(source, Examine(source));
+}
 
-std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots, const OnProgress& on_progress) const {
+std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
+                                              const OnProgress& on_progress) const {
   const bool is_loaded = store_.progress().done;
   std::vector<Finding> findings = Diagnose(store_, roots);
   if (!is_loaded) return findings;
@@ -154,7 +165,8 @@ std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
     if (examination.lacks_trace) untraced.push_back(&source);
     if (source.is_file()) Supersede(findings, problems::kNoEventFiles, source.Place());
     for (Finding& finding : Conclude(source, std::move(examination))) {
-      if (finding.problem == problems::kSummariesNeverWritten) Supersede(findings, problems::kNoScalars, finding.path);
+      if (finding.problem == problems::kSummariesNeverWritten)
+        Supersede(findings, problems::kNoScalars, finding.path);
       added.push_back(std::move(finding));
     }
   }

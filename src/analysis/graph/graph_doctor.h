@@ -21,7 +21,8 @@ class GraphDoctor {
   std::vector<Finding> FindingsOf(const GraphSource& source) const;
 
   // What `Diagnose` gives, with the graphs' findings added, or put in place of vaguer ones.
-  std::vector<Finding> DiagnoseAll(const std::vector<LogRoot>& roots, const OnProgress& on_progress = nullptr) const;
+  std::vector<Finding> DiagnoseAll(const std::vector<LogRoot>& roots,
+                                   const OnProgress& on_progress = nullptr) const;
 
  private:
   // What depends on the graph, its traces and its placement logs alone.

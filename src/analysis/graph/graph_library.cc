@@ -66,12 +66,14 @@ std::optional<GraphSource> GraphLibrary::OwnGraphOf(const SharedRun& run) const 
   const auto plain = std::find_if(graphs.rbegin(), graphs.rend(), [&](const LoggedItem& graph) {
     return graph.tag == plugins::kGraphTag && graph.blob.path == graphs.back().blob.path;
   });
-  if (plain != graphs.rend()) return GraphSource{.format = GraphFormat::kGraphDef, .blob = plain->blob, .run = run};
+  if (plain != graphs.rend())
+    return GraphSource{.format = GraphFormat::kGraphDef, .blob = plain->blob, .run = run};
   return GraphSource{.format = GraphFormat::kMetaGraph, .blob = graphs.back().blob, .run = run};
 }
 
 // Often only the chief logs the graph.
-std::optional<GraphSource> GraphLibrary::BorrowGraph(const SharedRun& run, const std::vector<SharedRun>& runs) const {
+std::optional<GraphSource> GraphLibrary::BorrowGraph(const SharedRun& run,
+                                                     const std::vector<SharedRun>& runs) const {
   std::optional<GraphSource> borrowed;
   for (const SharedRun& other : runs) {
     if (!AreNeighbours(*run, *other) || !OverlapInTime(*run, *other)) continue;
@@ -95,7 +97,8 @@ void GraphLibrary::AddSummaryGraphs(const SharedRun& run, std::vector<GraphSourc
       if (HoldsFunction(trace.blob)) latest[{GraphFormat::kFunction, trace.tag}] = trace.blob;
     }
   }
-  for (const auto& [key, blob] : latest) out.push_back({.format = key.first, .name = key.second, .blob = blob, .run = run});
+  for (const auto& [key, blob] : latest)
+    out.push_back({.format = key.first, .name = key.second, .blob = blob, .run = run});
 }
 
 void GraphLibrary::AddFiles(const std::vector<SharedRun>& runs, std::vector<GraphSource>& out) const {

@@ -36,7 +36,8 @@ class GraphLibrary {
   std::vector<TraceSource> DamagedTracesOf(const GraphSource& source) const;
 
   // Averages each worker's traces, and adds the workers up. `on_trace` is told how many are done.
-  Result<GraphReport> Analyze(const GraphSource& source, const IndexedGraph& graph, std::span<const TraceSource> traces,
+  Result<GraphReport> Analyze(const GraphSource& source, const IndexedGraph& graph,
+                              std::span<const TraceSource> traces,
                               const std::function<void(size_t)>& on_trace = nullptr) const;
 
   const PlacementLogs& placement_logs() const { return placement_logs_; }

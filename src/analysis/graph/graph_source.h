@@ -13,17 +13,18 @@
 namespace tensorglass {
 
 enum class GraphFormat : uint8_t { kGraphDef, kMetaGraph, kKeras, kFunction, kFile };
-inline constexpr std::array<std::string_view, 5> kGraphFormatNames = {"graph", "graph", "keras", "function", "file"};
+inline constexpr std::array<std::string_view, 5> kGraphFormatNames = {"graph", "graph", "keras", "function",
+                                                                      "file"};
 
 // A graph that can be opened.
 struct GraphSource {
   GraphFormat format;
   std::string name;  // The summary's tag or the file's name. Empty for a run's own graph.
   Blob blob;
-  SharedRun run;                    // For a file, the run in whose folder it lies, if any.
+  SharedRun run;                     // For a file, the run in whose folder it lies, if any.
   std::vector<SharedRun> job_mates;  // The other runs of the same distributed job.
-  bool is_named = false;            // The user named this file.
-  bool is_borrowed = false;         // The run has only traces, and this is the graph of another run of its job.
+  bool is_named = false;             // The user named this file.
+  bool is_borrowed = false;  // The run has only traces, and this is the graph of another run of its job.
 
   bool is_file() const { return format == GraphFormat::kFile; }
   bool is_runs_own() const { return format == GraphFormat::kGraphDef || format == GraphFormat::kMetaGraph; }

@@ -31,7 +31,8 @@ std::span<const Edge> IndexedGraph::InputsOf(NodeIndex node) const {
 }
 
 std::span<const Edge> IndexedGraph::OutputsOf(NodeIndex node) const {
-  return {edges_by_producer_.data() + first_output_[node], edges_by_producer_.data() + first_output_[node + 1]};
+  return {edges_by_producer_.data() + first_output_[node],
+          edges_by_producer_.data() + first_output_[node + 1]};
 }
 
 void IndexedGraph::ResolveInputs() {

@@ -27,8 +27,8 @@ struct MissingInput {
   std::string_view name;
 };
 
-// A graph with its names resolved. Immutable. Nothing here or in its users recurses along edges, since a graph
-// can be one chain.
+// A graph with its names resolved. Immutable. Nothing here or in its users recurses along edges, since a
+// graph can be one chain.
 class IndexedGraph {
  public:
   explicit IndexedGraph(Graph graph);

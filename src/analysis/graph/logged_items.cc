@@ -7,15 +7,17 @@
 namespace tensorglass {
 namespace {
 
-void AddItems(const std::string& path, const ItemSeries& series, std::string_view tag, std::vector<LoggedItem>& out) {
+void AddItems(const std::string& path, const ItemSeries& series, std::string_view tag,
+              std::vector<LoggedItem>& out) {
   for (const auto& chunk : series.chunks) {
     for (const Item& item : *chunk) out.push_back({std::string(tag), {path, item}});
   }
 }
 
 bool HoldsValues(const TagContents& tag) {
-  return !tag.blocks.empty() ||
-         !std::ranges::all_of(tag.items, [](const ItemSeries& series) { return plugins::IsAboutGraphs(series.plugin); });
+  return !tag.blocks.empty() || !std::ranges::all_of(tag.items, [](const ItemSeries& series) {
+    return plugins::IsAboutGraphs(series.plugin);
+  });
 }
 
 }  // namespace
@@ -30,8 +32,9 @@ std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::strin
         if (series.plugin == plugin) AddItems(file->path, series, tags.Name(tag->tag), items);
       }
     }
-    std::ranges::stable_sort(items.begin() + earlier, items.end(), {},
-                             [](const LoggedItem& logged) { return logged.blob.item.value_or(Item{}).record_offset; });
+    std::ranges::stable_sort(items.begin() + earlier, items.end(), {}, [](const LoggedItem& logged) {
+      return logged.blob.item.value_or(Item{}).record_offset;
+    });
   }
   return items;
 }

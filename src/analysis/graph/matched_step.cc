@@ -57,8 +57,8 @@ MatchedStep::MatchedStep(const IndexedGraph& graph, const StepTrace& trace)
     if (op.device.empty()) op.device = node.device;
   }
 
-  // Only now can a transfer be told from an op with a similar name. Partition graphs come first, since a label
-  // can name an input that a later pass replaced.
+  // Only now can a transfer be told from an op with a similar name. Partition graphs come first, since a
+  // label can name an input that a later pass replaced.
   for (const Node& node : trace.partition_nodes) {
     if (!IsTransfer(node)) AddInputs(node.name, node.inputs);
   }
@@ -112,7 +112,8 @@ void MatchedStep::AddCosts(const DeviceRecords& device) {
     if (is_launch) was_launched.insert(record.name);
     add(record, !is_launch).Add({.bytes = static_cast<double>(record.bytes), .count = 1});
   }
-  for (const OpRecord& kernel : device.kernels) add(kernel, true).count += was_launched.contains(kernel.name) ? 0 : 1;
+  for (const OpRecord& kernel : device.kernels)
+    add(kernel, true).count += was_launched.contains(kernel.name) ? 0 : 1;
   busy_micros_[device.device] = LengthOfUnion(std::move(work));
 }
 

@@ -26,10 +26,10 @@ struct RuntimeOp {
   std::string_view name;
   NodeIndex node = kNoNode;  // Unless the runtime added it.
   std::string_view op;
-  std::string_view device;                    // Empty if it is only named as an input.
-  std::optional<std::vector<Input>> inputs;   // If the trace tells.
-  std::map<int, const OpOutput*> outputs;     // The slots that got a value.
-  std::map<std::string_view, Cost> costs;     // By device.
+  std::string_view device;                   // Empty if it is only named as an input.
+  std::optional<std::vector<Input>> inputs;  // If the trace tells.
+  std::map<int, const OpOutput*> outputs;    // The slots that got a value.
+  std::map<std::string_view, Cost> costs;    // By device.
   bool is_in_partition = false;
 
   bool ran() const { return !costs.empty(); }

@@ -20,7 +20,9 @@ inline bool IsPlaceholder(std::string_view op) { return IsOneOf(op, {"Placeholde
 inline bool IsVariable(std::string_view op) { return IsOneOf(op, {"Variable", "VariableV2", "VarHandleOp"}); }
 inline bool IsSwitch(std::string_view op) { return IsOneOf(op, {"Switch", "RefSwitch"}); }
 inline bool IsMerge(std::string_view op) { return IsOneOf(op, {"Merge", "RefMerge"}); }
-inline bool IsNextIteration(std::string_view op) { return IsOneOf(op, {"NextIteration", "RefNextIteration"}); }
+inline bool IsNextIteration(std::string_view op) {
+  return IsOneOf(op, {"NextIteration", "RefNextIteration"});
+}
 inline bool IsEnter(std::string_view op) { return IsOneOf(op, {"Enter", "RefEnter"}); }
 
 // Its output is its first input.
@@ -36,8 +38,9 @@ inline bool ReadsShapeOnly(std::string_view op) {
 
 // Two such nodes give different results from the same inputs.
 inline bool IsStateful(std::string_view op) {
-  return Mentions(op, {"Random", "TruncatedNormal", "Multinomial", "Variable", "Resource", "Assign", "Apply",
-                       "Scatter", "Iterator", "Queue", "Table", "TensorArray", "Stack", "PyFunc", "Stateful"});
+  return Mentions(
+      op, {"Random", "TruncatedNormal", "Multinomial", "Variable", "Resource", "Assign", "Apply", "Scatter",
+           "Iterator", "Queue", "Table", "TensorArray", "Stack", "PyFunc", "Stateful"});
 }
 
 // As opposed to holding, routing or ordering values.

@@ -27,7 +27,8 @@ std::vector<NodeIndex> FindColocationGroups(const IndexedGraph& graph) {
     for (const std::string& name : graph[node].colocated_with) join(node, graph.Find(name));
     // An op that works on a variable or a table in place runs where that lives.
     const NodeIndex input = graph.FirstInputOf(node);
-    const bool takes_resource = input != kNoNode && (ops::IsVariable(graph[input].op) || ops::IsStaticTable(graph[input].op));
+    const bool takes_resource =
+        input != kNoNode && (ops::IsVariable(graph[input].op) || ops::IsStaticTable(graph[input].op));
     if (takes_resource && ops::Mentions(graph[node].op, {"Assign", "Apply", "Variable", "VarIs", "Table"})) {
       join(node, input);
     }
@@ -83,8 +84,8 @@ void Placer::Offer(NodeIndex node, std::string_view device, DeviceSource source)
   }
 }
 
-// Each worker builds the graph with its own task in the requests, but only one of those graphs is at hand. So a
-// request for a worker that took no part in the step stands for the worker that did.
+// Each worker builds the graph with its own task in the requests, but only one of those graphs is at hand. So
+// a request for a worker that took no part in the step stands for the worker that did.
 bool Placer::Honours(const DeviceName& request, const DeviceName& actual) const {
   if (!request.AllowsDevice(actual)) return false;
   if (request.AllowsTask(actual)) return true;
@@ -126,7 +127,8 @@ void Placer::ListRequests() {
     const std::string& request = graph_[node].device;
     if (request.empty()) continue;
     Offer(node, request, DeviceSource::kRequested);
-    if (report_.nodes[node].placement.honours_request == false && !is_answered(request)) report_.DeviceNamed(request);
+    if (report_.nodes[node].placement.honours_request == false && !is_answered(request))
+      report_.DeviceNamed(request);
   }
   for (DeviceReport& device : report_.devices) device.is_alias = !device.is_used && is_answered(device.name);
 }
@@ -145,7 +147,8 @@ void Placer::FindCrossingEdges() {
     const Placement& from = report_.nodes[graph_.edges()[i].from].placement;
     const Placement& to = report_.nodes[graph_.edges()[i].to].placement;
     if (!from.is_known() || !to.is_known() || from.device == to.device) continue;
-    const bool never_met = traced.contains(from.device) && traced.contains(to.device) && !met.contains({from.device, to.device});
+    const bool never_met =
+        traced.contains(from.device) && traced.contains(to.device) && !met.contains({from.device, to.device});
     if (!never_met) report_.crossing_edges.push_back(i);
   }
 }

@@ -33,7 +33,7 @@ class Placer {
 
   const IndexedGraph& graph_;
   GraphReport& report_;
-  std::vector<DeviceName> devices_of_step_;          // Of the step that is being offered.
+  std::vector<DeviceName> devices_of_step_;             // Of the step that is being offered.
   std::vector<std::vector<DeviceIndex>> step_devices_;  // Of each step that was.
 };
 

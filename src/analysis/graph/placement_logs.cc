@@ -18,7 +18,8 @@ constexpr size_t kMostFoundLogs = 32;
 
 bool HasLogName(std::string_view name) {
   constexpr std::array kEndings = {".log", ".txt", ".out", ".err", ".INFO", "stdout", "stderr"};
-  return name == "log" || std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
+  return name == "log" ||
+         std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
 class StartOfFile final : public ByteSource {
@@ -38,8 +39,9 @@ Result<std::vector<LoggedPlacement>> ReadLog(const std::string& path, uint64_t m
   return LocalFile::Open(path)
       .and_then([&](const LocalFile& file) { return ReadPlacementLog(StartOfFile(file, most_bytes)); })
       .map_error([&](std::error_code error) {
-        return fmt::format("Cannot read the placement log {}: {}. Give the file that holds the training's output.",
-                           path, error.message());
+        return fmt::format(
+            "Cannot read the placement log {}: {}. Give the file that holds the training's output.", path,
+            error.message());
       });
 }
 
@@ -54,7 +56,8 @@ std::vector<std::string> PlacementLogs::PathsFor(const std::string& folder) cons
   if (given_) return {*given_};
   std::vector<std::string> paths;
   for (const FolderEntry& entry : ListFolder(folder).value_or(std::vector<FolderEntry>())) {
-    if (entry.type == FileType::kRegular && HasLogName(entry.name)) paths.push_back(JoinPath(folder, entry.name));
+    if (entry.type == FileType::kRegular && HasLogName(entry.name))
+      paths.push_back(JoinPath(folder, entry.name));
   }
   std::ranges::sort(paths, NaturalLess);
   if (paths.size() > kMostFoundLogs) paths.erase(paths.begin(), paths.end() - kMostFoundLogs);
@@ -70,8 +73,9 @@ uint64_t PlacementLogs::StampFor(const std::string& folder) const {
 Result<std::vector<LoggedPlacement>> PlacementLogs::For(const std::string& folder) const {
   std::vector<LoggedPlacement> all;
   for (const std::string& path : PathsFor(folder)) {
-    const auto placements = files_.Get(fmt::format("{} {}", StampOf(path), path),
-                                       [&] { return ReadLog(path, given_ ? UINT64_MAX : kMostBytesOfFoundLog); });
+    const auto placements = files_.Get(fmt::format("{} {}", StampOf(path), path), [&] {
+      return ReadLog(path, given_ ? UINT64_MAX : kMostBytesOfFoundLog);
+    });
     if (!placements && given_) return Failure(placements.error());
     if (placements) all.insert(all.end(), (*placements)->begin(), (*placements)->end());
   }

@@ -1,5 +1,5 @@
-// Everything that is known of where a graph's nodes ran and what they cost. The page and the command line both
-// show this. docs/graph.md explains the terms.
+// Everything that is known of where a graph's nodes ran and what they cost. The page and the command line
+// both show this. docs/graph.md explains the terms.
 #pragma once
 
 #include <array>

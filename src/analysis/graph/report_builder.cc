@@ -63,7 +63,8 @@ void ReportBuilder::AddCosts(const MatchedStep& step, double weight) {
         continue;
       }
       const AddedOp unseen{std::string(op.op), graph_.scope_tree().Around(op.name)};
-      report_.added_ops.try_emplace({std::string(op.name), device}, unseen).first->second.cost.Add(cost, weight);
+      report_.added_ops.try_emplace({std::string(op.name), device}, unseen)
+          .first->second.cost.Add(cost, weight);
     }
   }
   for (const auto& [device, micros] : step.busy_micros()) {
@@ -92,12 +93,15 @@ void ReportBuilder::AddTransfers(const MatchedStep& step, double weight) {
     if (!op.ran() || !op.inputs) continue;
     for (const auto& [producer, slot] : *op.inputs) {
       if (slot == NodeInput::kControl || !producer->ran() || producer->device == op.device) continue;
-      const bool is_remote = DeviceName::Parse(producer->device).TaskName() != DeviceName::Parse(op.device).TaskName();
+      const bool is_remote =
+          DeviceName::Parse(producer->device).TaskName() != DeviceName::Parse(op.device).TaskName();
       if (is_remote && recorded.contains(producer->name)) continue;
-      const Route route{std::string(producer->name), report_.DeviceNamed(producer->device), report_.DeviceNamed(op.device)};
+      const Route route{std::string(producer->name), report_.DeviceNamed(producer->device),
+                        report_.DeviceNamed(op.device)};
       if (!seen.emplace(route, slot).second) continue;
       const auto output = producer->outputs.find(slot);
-      add(route, output != producer->outputs.end() ? std::optional(output->second->bytes) : std::nullopt, std::nullopt);
+      add(route, output != producer->outputs.end() ? std::optional(output->second->bytes) : std::nullopt,
+          std::nullopt);
     }
   }
 }

@@ -37,15 +37,20 @@ std::vector<uint64_t> NumberValues(const IndexedGraph& graph) {
 class Explainer {
  public:
   Explainer(const MatchedStep& step, std::vector<Outcome>& outcomes)
-      : step_(step), graph_(step.graph()), outcomes_(outcomes), numbers_(NumberValues(graph_)),
-        is_constant_(graph_.size()), absorbed_by_(graph_.size()) {}
+      : step_(step),
+        graph_(step.graph()),
+        outcomes_(outcomes),
+        numbers_(NumberValues(graph_)),
+        is_constant_(graph_.size()),
+        absorbed_by_(graph_.size()) {}
 
   void Explain() {
     IndexOpsThatRan();
     FindConstants();
     for (const NodeIndex node : graph_.in_order() | std::views::reverse) {
       Outcome& outcome = outcomes_[node];
-      if (outcome.status == Status::kOptimized && outcome.rewrite == Rewrite::kNone) outcome = ExplainNode(node);
+      if (outcome.status == Status::kOptimized && outcome.rewrite == Rewrite::kNone)
+        outcome = ExplainNode(node);
     }
   }
 
@@ -66,7 +71,8 @@ class Explainer {
         continue;
       }
       if (!ops::IsPassThrough(graph_[op.node].op)) twins_[numbers_[op.node]].push_back(&op);
-      const bool absorbs = ops::IsConstant(op.op) || ops::Mentions(op.op, {"Fused", "WithBias", "Composition"});
+      const bool absorbs =
+          ops::IsConstant(op.op) || ops::Mentions(op.op, {"Fused", "WithBias", "Composition"});
       if (absorbs && op.op != graph_[op.node].op) absorbed_by_[op.node] = {&op, op.node};
     }
   }
@@ -79,8 +85,9 @@ class Explainer {
       } else if (ops::IsConstant(op) || ops::ReadsShapeOnly(op)) {
         is_constant_[node] = true;
       } else if (!ops::IsStateful(op) && graph_.FirstInputOf(node) != kNoNode) {
-        is_constant_[node] = std::ranges::all_of(
-            graph_.InputsOf(node), [&](const Edge& edge) { return edge.is_control() || is_constant_[edge.from]; });
+        is_constant_[node] = std::ranges::all_of(graph_.InputsOf(node), [&](const Edge& edge) {
+          return edge.is_control() || is_constant_[edge.from];
+        });
       }
     }
   }
@@ -104,10 +111,12 @@ class Explainer {
     }
     if (is_constant_[index]) return {Status::kOptimized, Rewrite::kFolded};
     if (ops::Computes(node.op) && absorber.op != nullptr) {
-      return {Status::kOptimized, Rewrite::kFused, absorber.op, node.device == graph_[absorber.in_place_of].device};
+      return {Status::kOptimized, Rewrite::kFused, absorber.op,
+              node.device == graph_[absorber.in_place_of].device};
     }
     if (ops::Computes(node.op) && !compiled_clusters_.empty()) {
-      return {Status::kOptimized, Rewrite::kFused, compiled_clusters_.size() == 1 ? compiled_clusters_[0] : nullptr};
+      return {Status::kOptimized, Rewrite::kFused,
+              compiled_clusters_.size() == 1 ? compiled_clusters_[0] : nullptr};
     }
     return {Status::kOptimized, Rewrite::kRemoved};
   }
@@ -139,6 +148,8 @@ class Explainer {
 
 }  // namespace
 
-void ExplainRewrites(const MatchedStep& step, std::vector<Outcome>& outcomes) { Explainer(step, outcomes).Explain(); }
+void ExplainRewrites(const MatchedStep& step, std::vector<Outcome>& outcomes) {
+  Explainer(step, outcomes).Explain();
+}
 
 }  // namespace tensorglass

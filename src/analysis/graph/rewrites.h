@@ -6,7 +6,8 @@
 
 namespace tensorglass {
 
-// Gives each optimised node that has no rewrite yet the one that the trace shows, and the op that did its work.
+// Gives each optimised node that has no rewrite yet the one that the trace shows, and the op that did its
+// work.
 void ExplainRewrites(const MatchedStep& step, std::vector<Outcome>& outcomes);
 
 }  // namespace tensorglass

@@ -21,8 +21,8 @@ std::string_view LastPart(std::string_view name) { return WithoutSerial(name.sub
 
 Role RoleOfNamePart(std::string_view part) {
   if (ops::IsOneOf(part, {"gradients", "gradient_tape", "global_step", "GradientDescent", "SGD", "Momentum",
-                          "Adam", "adam", "AdamW", "adamw", "Adamax", "Nadam", "Adagrad", "Adadelta", "RMSProp",
-                          "RMSprop", "rmsprop", "Ftrl"})) {
+                          "Adam", "adam", "AdamW", "adamw", "Adamax", "Nadam", "Adagrad", "Adadelta",
+                          "RMSProp", "RMSprop", "rmsprop", "Ftrl"})) {
     return Role::kOptimizer;
   }
   if (ops::IsOneOf(part, {"Initializer", "initial_value", "report_uninitialized_variables",
@@ -36,11 +36,12 @@ Role RoleOfOp(const Node& node) {
   if (ops::IsApply(node.op)) return Role::kOptimizer;
   if (ops::SavesOrRestores(node.op)) return Role::kSaver;
   if (ops::Mentions(node.op, {"Summary"})) return Role::kSummary;
-  const bool sets_first_value = ops::IsOneOf(node.op, {"Assign", "AssignVariableOp"}) && !node.inputs.empty() &&
-                                node.name == node.inputs[0].node + "/Assign";
-  const bool initializes = sets_first_value || ops::FillsTable(node.op) ||
-                           ops::IsOneOf(node.op, {"IsVariableInitialized", "VarIsInitializedOp", "MakeIterator"}) ||
-                           (node.op == "NoOp" && LastPart(node.name) == "init");
+  const bool sets_first_value = ops::IsOneOf(node.op, {"Assign", "AssignVariableOp"}) &&
+                                !node.inputs.empty() && node.name == node.inputs[0].node + "/Assign";
+  const bool initializes =
+      sets_first_value || ops::FillsTable(node.op) ||
+      ops::IsOneOf(node.op, {"IsVariableInitialized", "VarIsInitializedOp", "MakeIterator"}) ||
+      (node.op == "NoOp" && LastPart(node.name) == "init");
   return initializes ? Role::kInitializer : Role::kModel;
 }
 
@@ -64,12 +65,14 @@ class RoleFinder {
     std::vector<Role> scope_roles(scopes_.size());
     for (NodeIndex node = 0; node < graph_.size(); ++node) {
       roles_[node] = RoleOfOp(graph_[node]);
-      if (const ScopeIndex scope = ScopeOwnedBy(node); scope != ScopeTree::kRoot) scope_roles[scope] = roles_[node];
+      if (const ScopeIndex scope = ScopeOwnedBy(node); scope != ScopeTree::kRoot)
+        scope_roles[scope] = roles_[node];
     }
     for (ScopeIndex scope = 1; scope < scopes_.size(); ++scope) {
       const Role outer = scope_roles[scopes_[scope].parent];
       if (outer != Role::kModel) scope_roles[scope] = outer;
-      if (scope_roles[scope] == Role::kModel) scope_roles[scope] = RoleOfNamePart(LastPart(scopes_[scope].name));
+      if (scope_roles[scope] == Role::kModel)
+        scope_roles[scope] = RoleOfNamePart(LastPart(scopes_[scope].name));
     }
     for (NodeIndex node = 0; node < graph_.size(); ++node) {
       const Role of_scope = scope_roles[graph_.ScopeOf(node)];
@@ -89,7 +92,8 @@ class RoleFinder {
     const size_t update = ops::IsApply(node.op) ? node.name.find("/update_") : std::string::npos;
     if (update != std::string::npos) return graph_.scope_tree().Around(node.name.substr(0, update));
     ScopeIndex scope = saves ? graph_.ScopeOf(index) : ScopeTree::kRoot;
-    while (scope != ScopeTree::kRoot && LastPart(scopes_[scope].name) != "save") scope = scopes_[scope].parent;
+    while (scope != ScopeTree::kRoot && LastPart(scopes_[scope].name) != "save")
+      scope = scopes_[scope].parent;
     return scope;
   }
 
@@ -119,7 +123,8 @@ class RoleFinder {
   // The first, in the order of Role, that the node's consumers have.
   Role OnlyRoleServed(NodeIndex node) const {
     std::optional<Role> served;
-    for (const Edge& edge : graph_.OutputsOf(node)) served = std::min(served.value_or(Role::kSummary), roles_[edge.to]);
+    for (const Edge& edge : graph_.OutputsOf(node))
+      served = std::min(served.value_or(Role::kSummary), roles_[edge.to]);
     return served.value_or(Role::kModel);
   }
 

@@ -40,7 +40,8 @@ TimeSpan SpanOf(const Run& run) {
   TimeSpan whole{kInfinity, -kInfinity};
   for (const auto& file : run.files()) {
     if (!file->contents.span) continue;
-    whole = {std::min(whole.start, file->contents.span->start), std::max(whole.end, file->contents.span->end)};
+    whole = {std::min(whole.start, file->contents.span->start),
+             std::max(whole.end, file->contents.span->end)};
   }
   return whole;
 }
@@ -65,8 +66,9 @@ bool OverlapInTime(const Run& first, const Run& second) {
 Result<std::shared_ptr<const TraceIndex::Header>> TraceIndex::HeaderOf(const Blob& blob) const {
   return headers_.Get(blob.Key(), [&] {
     return LoadTrace(blob).map([](const StepTrace& trace) {
-      const bool has_statistics = std::ranges::any_of(
-          trace.devices, [](const DeviceRecords& device) { return !device.ops.empty() || !device.kernels.empty(); });
+      const bool has_statistics = std::ranges::any_of(trace.devices, [](const DeviceRecords& device) {
+        return !device.ops.empty() || !device.kernels.empty();
+      });
       return Header{has_statistics, WorkerOf(trace)};
     });
   });
@@ -113,14 +115,16 @@ std::set<std::string> TraceIndex::WorkersOf(const Run& run) const {
   return workers;
 }
 
-std::vector<SharedRun> TraceIndex::JobMatesOf(const Run& run, const std::vector<SharedRun>& distributed) const {
+std::vector<SharedRun> TraceIndex::JobMatesOf(const Run& run,
+                                              const std::vector<SharedRun>& distributed) const {
   std::vector<SharedRun> mates;
   std::set<std::string> taken = WorkersOf(run);
   for (const SharedRun& other : distributed) {
     if (other->id() == run.id() || !AreNeighbours(run, *other) || !OverlapInTime(run, *other)) continue;
     // A job has each worker once, so a second one belongs to another job.
     std::set<std::string> workers = WorkersOf(*other);
-    if (std::ranges::any_of(workers, [&](const std::string& worker) { return taken.contains(worker); })) continue;
+    if (std::ranges::any_of(workers, [&](const std::string& worker) { return taken.contains(worker); }))
+      continue;
     taken.merge(workers);
     mates.push_back(other);
   }

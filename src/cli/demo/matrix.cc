@@ -52,7 +52,8 @@ Matrix Relu(Matrix matrix) {
 }
 
 Matrix ReluGradient(Matrix gradient, const Matrix& output) {
-  for (size_t i = 0; i < gradient.values.size(); ++i) gradient.values[i] = output.values[i] <= 0 ? 0 : gradient.values[i];
+  for (size_t i = 0; i < gradient.values.size(); ++i)
+    gradient.values[i] = output.values[i] <= 0 ? 0 : gradient.values[i];
   return gradient;
 }
 

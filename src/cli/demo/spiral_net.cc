@@ -13,7 +13,8 @@ constexpr float kMomentum = 0.9F;
 
 Matrix PositionsOf(std::span<const Example> examples) {
   Matrix positions(examples.size(), 2);
-  for (size_t i = 0; i < examples.size(); ++i) std::ranges::copy(examples[i].position, positions.Row(i).begin());
+  for (size_t i = 0; i < examples.size(); ++i)
+    std::ranges::copy(examples[i].position, positions.Row(i).begin());
   return positions;
 }
 
@@ -91,41 +92,58 @@ SpiralNet::Pass SpiralNet::Forward(std::span<const Example> examples, Tape& tape
   const Tensor& bias = read(hidden_bias_);
   const Tensor& output_kernel = read(logits_kernel_);
 
-  const Tensor product = tape.Run("hidden/MatMul", "MatMul", {points.node, kernel.node}, [&] { return MatMul(points, kernel); });
-  const Tensor biased = tape.Run("hidden/BiasAdd", "BiasAdd", {product.node, bias.node}, [&] { return AddToRows(product, bias); });
+  const Tensor product =
+      tape.Run("hidden/MatMul", "MatMul", {points.node, kernel.node}, [&] { return MatMul(points, kernel); });
+  const Tensor biased = tape.Run("hidden/BiasAdd", "BiasAdd", {product.node, bias.node},
+                                 [&] { return AddToRows(product, bias); });
   Tensor hidden = tape.Run("hidden/Relu", "Relu", {biased.node}, [&] { return Relu(biased); });
-  const Tensor logits = tape.Run("logits/MatMul", "MatMul", {hidden.node, output_kernel.node}, [&] { return MatMul(hidden, output_kernel); });
+  const Tensor logits = tape.Run("logits/MatMul", "MatMul", {hidden.node, output_kernel.node},
+                                 [&] { return MatMul(hidden, output_kernel); });
   Tensor chances = tape.Run("loss/Softmax", "Softmax", {logits.node}, [&] { return Softmax(logits); });
-  const Tensor loss = tape.Run("loss/CrossEntropy", "CrossEntropy", {chances.node, labels.node}, [&] { return CrossEntropy(chances, labels); });
-  const Tensor accuracy = tape.Run("accuracy", "Accuracy", {logits.node, labels.node}, [&] { return Accuracy(logits, labels); });
-  return {std::move(points), std::move(labels), std::move(hidden), std::move(chances), {loss.values[0], accuracy.values[0]}};
+  const Tensor loss = tape.Run("loss/CrossEntropy", "CrossEntropy", {chances.node, labels.node},
+                               [&] { return CrossEntropy(chances, labels); });
+  const Tensor accuracy =
+      tape.Run("accuracy", "Accuracy", {logits.node, labels.node}, [&] { return Accuracy(logits, labels); });
+  return {std::move(points),
+          std::move(labels),
+          std::move(hidden),
+          std::move(chances),
+          {loss.values[0], accuracy.values[0]}};
 }
 
 Score SpiralNet::Train(std::span<const Example> batch, float learning_rate, Tape& tape) {
   const Pass pass = Forward(batch, tape);
   const Tensor& output_kernel = logits_kernel_.value;
-  const Tensor at_logits = tape.Run("gradients/loss/CrossEntropy_grad", "CrossEntropyGrad", {pass.chances.node, pass.labels.node},
-                                    [&] { return CrossEntropyGradient(pass.chances, pass.labels); });
-  const Tensor at_output_kernel = tape.Run("gradients/logits/MatMul_grad/kernel", "MatMul", {pass.hidden.node, at_logits.node},
-                                           [&] { return Transpose(MatMul(Transpose(at_logits), pass.hidden)); });
-  const Tensor at_hidden = tape.Run("gradients/logits/MatMul_grad/input", "MatMul", {at_logits.node, output_kernel.node},
-                                    [&] { return MatMul(at_logits, Transpose(output_kernel)); });
-  const Tensor at_biased = tape.Run("gradients/hidden/Relu_grad", "ReluGrad", {at_hidden.node, pass.hidden.node},
-                                    [&] { return ReluGradient(at_hidden, pass.hidden); });
-  const Tensor at_bias = tape.Run("gradients/hidden/BiasAdd_grad", "BiasAddGrad", {at_biased.node}, [&] { return SumRows(at_biased); });
-  const Tensor at_kernel = tape.Run("gradients/hidden/MatMul_grad/kernel", "MatMul", {pass.points.node, at_biased.node},
-                                    [&] { return MatMul(Transpose(pass.points), at_biased); });
-  gradient_norm_ = std::sqrt(SumOfSquares(at_kernel) + SumOfSquares(at_bias) + SumOfSquares(at_output_kernel));
+  const Tensor at_logits =
+      tape.Run("gradients/loss/CrossEntropy_grad", "CrossEntropyGrad", {pass.chances.node, pass.labels.node},
+               [&] { return CrossEntropyGradient(pass.chances, pass.labels); });
+  const Tensor at_output_kernel =
+      tape.Run("gradients/logits/MatMul_grad/kernel", "MatMul", {pass.hidden.node, at_logits.node},
+               [&] { return Transpose(MatMul(Transpose(at_logits), pass.hidden)); });
+  const Tensor at_hidden =
+      tape.Run("gradients/logits/MatMul_grad/input", "MatMul", {at_logits.node, output_kernel.node},
+               [&] { return MatMul(at_logits, Transpose(output_kernel)); });
+  const Tensor at_biased =
+      tape.Run("gradients/hidden/Relu_grad", "ReluGrad", {at_hidden.node, pass.hidden.node},
+               [&] { return ReluGradient(at_hidden, pass.hidden); });
+  const Tensor at_bias = tape.Run("gradients/hidden/BiasAdd_grad", "BiasAddGrad", {at_biased.node},
+                                  [&] { return SumRows(at_biased); });
+  const Tensor at_kernel =
+      tape.Run("gradients/hidden/MatMul_grad/kernel", "MatMul", {pass.points.node, at_biased.node},
+               [&] { return MatMul(Transpose(pass.points), at_biased); });
+  gradient_norm_ =
+      std::sqrt(SumOfSquares(at_kernel) + SumOfSquares(at_bias) + SumOfSquares(at_output_kernel));
 
   const Tensor rate = tape.Feed("Momentum/learning_rate", OneNumber(learning_rate));
   const auto update = [&](std::string_view name, Variable& variable, const Tensor& gradient) {
-    tape.RunInPlace(name, "ApplyMomentum", {variable.value.node, rate.node, gradient.node}, variable.value, [&] {
-      for (size_t i = 0; i < gradient.values.size(); ++i) {
-        float& velocity = variable.velocity.values[i];
-        velocity = kMomentum * velocity + gradient.values[i];
-        variable.value.values[i] -= learning_rate * velocity;
-      }
-    });
+    tape.RunInPlace(name, "ApplyMomentum", {variable.value.node, rate.node, gradient.node}, variable.value,
+                    [&] {
+                      for (size_t i = 0; i < gradient.values.size(); ++i) {
+                        float& velocity = variable.velocity.values[i];
+                        velocity = kMomentum * velocity + gradient.values[i];
+                        variable.value.values[i] -= learning_rate * velocity;
+                      }
+                    });
   };
   update("Momentum/update_hidden_kernel", hidden_kernel_, at_kernel);
   update("Momentum/update_hidden_bias", hidden_bias_, at_bias);
@@ -139,7 +157,8 @@ Score SpiralNet::Evaluate(std::span<const Example> examples) const {
 }
 
 float SpiralNet::WeightNorm() const {
-  return std::sqrt(SumOfSquares(hidden_kernel_.value) + SumOfSquares(hidden_bias_.value) + SumOfSquares(logits_kernel_.value));
+  return std::sqrt(SumOfSquares(hidden_kernel_.value) + SumOfSquares(hidden_bias_.value) +
+                   SumOfSquares(logits_kernel_.value));
 }
 
 }  // namespace tensorglass::demo

@@ -39,7 +39,8 @@ class SpiralNet {
 
  private:
   struct Variable {
-    Variable(std::string_view name, size_t rows, size_t columns) : value{{rows, columns}, name}, velocity(rows, columns) {}
+    Variable(std::string_view name, size_t rows, size_t columns)
+        : value{{rows, columns}, name}, velocity(rows, columns) {}
 
     Tensor value;
     Matrix velocity;

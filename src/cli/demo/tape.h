@@ -34,7 +34,8 @@ class Tape {
 
   // For an op that allocates nothing: it gives a variable, or changes one.
   template <class Change>
-  void RunInPlace(std::string_view name, std::string_view op, Inputs inputs, const Matrix& variable, const Change& change) {
+  void RunInPlace(std::string_view name, std::string_view op, Inputs inputs, const Matrix& variable,
+                  const Change& change) {
     const Clock::time_point start = Clock::now();
     change();
     if (is_recording_) Record(name, variable, op, inputs, start, 0);
@@ -45,8 +46,8 @@ class Tape {
  private:
   using Clock = std::chrono::system_clock;
 
-  void Record(std::string_view name, const Matrix& output, std::string_view op, Inputs inputs, Clock::time_point start,
-              size_t allocated_bytes);
+  void Record(std::string_view name, const Matrix& output, std::string_view op, Inputs inputs,
+              Clock::time_point start, size_t allocated_bytes);
 
   bool is_recording_;
   std::vector<ExecutedOp> ops_;

@@ -95,7 +95,8 @@ void Training::Step(double wall_time) {
   Tape tape(is_traced);
   const Score score = state_.net.Train(batch, rate, tape);
   if (step == 0) train_log_->AddGraph(EncodeGraphDef(tape.ops()), wall_time);
-  if (is_traced) train_log_->AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), step, wall_time);
+  if (is_traced)
+    train_log_->AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), step, wall_time);
   train_log_->AddScalar("loss", score.loss, step, wall_time);
   train_log_->AddScalar("accuracy", score.accuracy, step, wall_time);
   train_log_->AddScalar("learning_rate", rate, step, wall_time);

@@ -30,7 +30,9 @@ struct ForeignFormat {
 };
 
 constexpr std::array kForeignFormats = {
-    ForeignFormat{"PK\x03\x04", "it is a zip archive, as .keras and .pt files are; a .keras file's config.json can be opened once unpacked"},
+    ForeignFormat{"PK\x03\x04",
+                  "it is a zip archive, as .keras and .pt files are; a .keras file's config.json can be "
+                  "opened once unpacked"},
     ForeignFormat{"\x89HDF", "it is an HDF5 file; save the model's to_json() instead"},
     ForeignFormat{"\x1f\x8b", "it is compressed with gzip; unpack it with `gunzip`"},
     ForeignFormat{"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
@@ -56,7 +58,8 @@ const Container* ContainerOfText(std::string_view text) {
   const std::string_view start = SkipPreamble(text);
   const std::string_view first_field = start.substr(0, start.find_first_of(" \t\r\n:{<"));
   for (const Container& container : kContainers) {
-    if (!first_field.empty() && std::ranges::count(container.first_fields, first_field) > 0) return &container;
+    if (!first_field.empty() && std::ranges::count(container.first_fields, first_field) > 0)
+      return &container;
   }
   return nullptr;
 }
@@ -66,7 +69,8 @@ bool OpensWith(std::string_view head, std::initializer_list<uint32_t> fields) {
   for (const uint32_t field : fields) {
     if (head.empty() || static_cast<uint8_t>(head.front()) != wire::Bytes(field)) return false;
     // The length's last byte is the first without its top bit.
-    const auto* last = std::find_if(head.begin() + 1, head.end(), [](char byte) { return (byte & 0x80) == 0; });
+    const auto* last =
+        std::find_if(head.begin() + 1, head.end(), [](char byte) { return (byte & 0x80) == 0; });
     if (last == head.end()) return false;
     head = {last + 1, head.end()};
   }
@@ -79,7 +83,8 @@ bool StartsLikeGraph(std::string_view head) {
   const bool has_named_node = OpensWith(head, {1, 1});
   const bool has_op_list = OpensWith(head, {1, 2, 1, 1});
   const bool is_saved_model = head.starts_with("\x08\x01") && OpensWith(head.substr(2), {2, 1});
-  return has_named_node || has_op_list || is_saved_model || ContainerOfText(SkipByteOrderMark(head)) != nullptr;
+  return has_named_node || has_op_list || is_saved_model ||
+         ContainerOfText(SkipByteOrderMark(head)) != nullptr;
 }
 
 Result<Graph> DecodeGraphFile(std::string_view bytes) {
@@ -93,7 +98,8 @@ Result<Graph> DecodeGraphFile(std::string_view bytes) {
   }
 
   const std::string_view text = SkipByteOrderMark(bytes);
-  if (const std::string_view start = SkipPreamble(text); start.starts_with('{')) return DecodeKerasModel(start);
+  if (const std::string_view start = SkipPreamble(text); start.starts_with('{'))
+    return DecodeKerasModel(start);
   if (const Container* container = ContainerOfText(text)) {
     return TextProtoToWire(text, container->message).and_then(container->decode);
   }

@@ -1,15 +1,16 @@
 #include "formats/text/text_proto.h"
 
-#include <climits>
-#include <memory>
-#include <stdexcept>
-
-#include <fmt/format.h>
 #include <google/protobuf/compiler/parser.h>
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/dynamic_message.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/text_format.h>
+
+#include <climits>
+#include <memory>
+#include <stdexcept>
+
+#include <fmt/format.h>
 
 #include "formats/dtype.h"
 
@@ -64,7 +65,9 @@ constexpr int kDeepestMessage = 100;
 class FirstError : public pb::io::ErrorCollector {
  public:
 #if GOOGLE_PROTOBUF_VERSION >= 4022000
-  void RecordError(int line, int /*column*/, absl::string_view message) override { Keep(line, std::string(message)); }
+  void RecordError(int line, int /*column*/, absl::string_view message) override {
+    Keep(line, std::string(message));
+  }
 #else
   void AddError(int line, int /*column*/, const std::string& message) override { Keep(line, message); }
 #endif

@@ -1,5 +1,5 @@
-// Turns protobuf text into the wire format, for the messages that hold graphs. This folder is a library of its
-// own, so that what does not read text need not link libprotobuf.
+// Turns protobuf text into the wire format, for the messages that hold graphs. This folder is a library of
+// its own, so that what does not read text need not link libprotobuf.
 #pragma once
 
 #include <string>
