@@ -27,7 +27,7 @@ find_library_dependency(expected tl/expected.hpp "" libexpected-dev expected-dev
 find_library_dependency(fmt fmt/format.h fmt libfmt-dev fmt-devel)
 find_library_dependency(isal isa-l/crc.h isal libisal-dev isa-l-devel)
 find_library_dependency(json nlohmann/json.hpp "" nlohmann-json3-dev json-devel)
-find_library_dependency(protobuf google/protobuf/text_format.h protobuf libprotobuf-dev protobuf-devel)
+find_library_dependency(protobuf google/protobuf/compiler/parser.h protobuf libprotoc-dev protobuf-devel)
 find_library_dependency(protozero protozero/pbf_reader.hpp "" libprotozero-dev protozero-devel)
 find_library_dependency(re2 re2/re2.h re2 libre2-dev re2-devel)
 find_library_dependency(zlib zlib.h z zlib1g-dev zlib-devel)

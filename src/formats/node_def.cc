@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "formats/attribute.h"
 #include "formats/wire.h"
 
 namespace tensorglass {
 namespace {
-
-// Spreads a hash's bits, so that a sum of such hashes, which ignores their order, is still a good hash.
-uint64_t Mix(uint64_t hash) { return (hash ^ hash >> 32) * 0x9E3779B97F4A7C15U; }
 
 void ReadWellKnownAttribute(std::string_view name, std::string_view value, Node& node) {
   constexpr std::string_view kColocationPrefix = "loc:@";
@@ -36,7 +34,8 @@ void ReadWellKnownAttribute(std::string_view name, std::string_view value, Node&
 void AddAttribute(std::string_view name, std::string_view value, NodeDef& def) {
   Node& node = def.node;
   node.attributes.push_back({EscapeInvalidUtf8(name), DescribeAttribute(value)});
-  if (!name.starts_with('_')) node.attribute_hash += Mix(Mix(StringHash()(name)) + StringHash()(value));
+  // A sum, since attributes come in any order.
+  if (!name.starts_with('_')) node.attribute_hash += CombineHashes(StringHash()(name), StringHash()(value));
   ReadWellKnownAttribute(name, value, node);
   for (const std::string_view function : AttributeFunctions(value)) {
     def.functions.push_back({node.attributes.back().name, EscapeInvalidUtf8(function)});

@@ -200,8 +200,9 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
   if (folder.status->type != FileType::kFolder) {
     folder = {.due = folder.due, .last_walk = folder.last_walk, .status = folder.status};
     if (folder.status->type != FileType::kRegular) return true;
-    (IsMeantAsGraph(path) ? folder.entries.graph_files
-                          : folder.entries.event_files) = {fs::path(path).filename()};
+    Entries& entries = folder.entries;
+    std::vector<std::string>& names = IsMeantAsGraph(path) ? entries.graph_files : entries.event_files;
+    names.push_back(fs::path(path).filename());
     return true;
   }
 

@@ -31,8 +31,12 @@ def test_without_the_log_every_device_given_as_known_agrees_with_it(logs, run, t
 def test_with_the_log_every_node_has_its_true_device(run, tag):
     report, truth = Report(run, "--trace", tag), logged_devices(run)
     assert report.nodes.keys() >= ops_by_name(logged_graph(run)).keys()
-    assert report.column("device") == {name: truth[name] for name in report.nodes}
-    assert report.where("device_source", "inferred", "requested", "unknown") == set()
+    # A function's arguments are drawn as nodes, but are no ops and have no place.
+    arguments = report.where("op", "_Arg")
+    assert report.column("device") == {
+        name: None if name in arguments else truth[name] for name in report.nodes
+    }
+    assert report.where("device_source", "inferred", "requested", "unknown") == arguments
 
 
 def test_a_partition_graph_places_a_node_that_did_not_run(logs):

@@ -60,12 +60,12 @@ struct AddedOp {
   Cost cost;
 };
 
-struct Route {
+struct TransferRoute {
   std::string tensor;
   DeviceIndex from;
   DeviceIndex to;
 
-  auto operator<=>(const Route&) const = default;
+  auto operator<=>(const TransferRoute&) const = default;
 };
 
 struct Transfer {
@@ -79,7 +79,7 @@ struct GraphReport {
   std::vector<Cost> scopes;
   std::vector<DeviceReport> devices;
   std::map<std::pair<std::string, DeviceIndex>, AddedOp> added_ops;  // By name and device.
-  std::map<Route, Transfer> transfers;
+  std::map<TransferRoute, Transfer> transfers;
   std::vector<size_t> crossing_edges;
   double step_micros = 0;
 

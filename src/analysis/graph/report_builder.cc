@@ -74,7 +74,8 @@ void ReportBuilder::AddCosts(const MatchedStep& step, double weight) {
 
 // Only transfers between processes have records. The others show as an op that reads from another device.
 void ReportBuilder::AddTransfers(const MatchedStep& step, double weight) {
-  const auto add = [&](const Route& route, std::optional<int64_t> bytes, std::optional<int64_t> micros) {
+  const auto add = [&](const TransferRoute& route, std::optional<int64_t> bytes,
+                       std::optional<int64_t> micros) {
     Transfer& transfer = report_.transfers[route];
     AddIfKnown(transfer.bytes, bytes, weight);
     AddIfKnown(transfer.micros, micros, weight);
@@ -82,13 +83,15 @@ void ReportBuilder::AddTransfers(const MatchedStep& step, double weight) {
   };
   std::set<std::string_view> recorded;
   for (const TransferRecord& record : step.trace().transfers) {
-    const Route route{record.producer, report_.DeviceNamed(record.from), report_.DeviceNamed(record.to)};
+    const TransferRoute route{record.producer, report_.DeviceNamed(record.from),
+                              report_.DeviceNamed(record.to)};
     report_.devices[route.from].is_used = report_.devices[route.to].is_used = true;
     add(route, record.bytes, record.micros);
     recorded.insert(record.producer);
   }
 
-  std::set<std::pair<Route, int>> seen;  // A tensor is sent to a device once, however many read it there.
+  std::set<std::pair<TransferRoute, int>>
+      seen;  // A tensor is sent to a device once, however many read it there.
   for (const RuntimeOp& op : step.ops()) {
     if (!op.ran() || !op.inputs) continue;
     for (const auto& [producer, slot] : *op.inputs) {
@@ -96,8 +99,8 @@ void ReportBuilder::AddTransfers(const MatchedStep& step, double weight) {
       const bool is_remote =
           DeviceName::Parse(producer->device).TaskName() != DeviceName::Parse(op.device).TaskName();
       if (is_remote && recorded.contains(producer->name)) continue;
-      const Route route{std::string(producer->name), report_.DeviceNamed(producer->device),
-                        report_.DeviceNamed(op.device)};
+      const TransferRoute route{std::string(producer->name), report_.DeviceNamed(producer->device),
+                                report_.DeviceNamed(op.device)};
       if (!seen.emplace(route, slot).second) continue;
       const auto output = producer->outputs.find(slot);
       add(route, output != producer->outputs.end() ? std::optional(output->second->bytes) : std::nullopt,
