@@ -29,7 +29,9 @@ test("a graph without summaries is shown, and the scalar view says why it has no
   await dashboard.open();
   await graph.colourBy("Time");
   await expect(graph.legend).toContainText("No step of this graph was traced.");
-  await expect(await graph.openTable("Findings")).toContainText("FULL_TRACE");
+  await expect(page.getByRole("main")).toContainText("no traced step");
+  await dashboard.button("Show the fix").click();
+  await expect(page.getByRole("region", { name: "Tables" })).toContainText("FULL_TRACE");
 
   await dashboard.button("Scalars").click();
   await expect(page.getByRole("main")).toContainText("stats/max_weight");
@@ -71,9 +73,10 @@ for (const version of ["2.15", "3.16"]) {
   }) => {
     dashboard.copy(`graphs/keras-${version}/fit`);
     await dashboard.open("#view=graphs");
-    await graph.expectFromTopToBottom("left", "shared", "join", "encoder", "head");
-    await graph.toggle("encoder");
-    await expect(graph.box("encoder/skip")).toContainText("Add");
+    const layers = ["left", "shared", "join", "encoder", "head"];
+    await graph.expectFromTopToBottom(...layers.map((layer) => `siamese/${layer}`));
+    await graph.toggle("siamese/encoder");
+    await expect(graph.box("siamese/encoder/skip")).toContainText("Add");
   });
 }
 
@@ -81,6 +84,9 @@ test("PyTorch's repeated blocks fold into a stack, which opens", async ({ dashbo
   dashboard.copy("graphs/pytorch-2.13/resnet");
   await dashboard.open("#view=graphs");
   await graph.toggle("ResNet/Sequential[blocks]");
+  await expect(graph.box("Block[0–5]")).toContainText("6 alike");
+  await expect(graph.box("ResNet/Sequential[blocks]/Block[0]")).toHaveCount(0);
+  await graph.toggle("Block[0–5]");
   await expect(graph.box("ResNet/Sequential[blocks]/Block[0]")).toBeVisible();
 });
 

@@ -13,7 +13,7 @@ export function DeviceName({
   device: number;
   isRequest?: boolean;
 }) {
-  const colour = deviceColour(device, INKS[useTheme()]);
+  const colour = deviceColour(facts, device, INKS[useTheme()]);
   const { name, used } = facts.analysis.devices[device];
   return (
     <span title={name}>

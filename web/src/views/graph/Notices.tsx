@@ -1,14 +1,18 @@
 import type { Finding } from "../../api/findings";
 import { Icon } from "../../ui/Icon";
 import { reload } from "./data/store";
-import { setSettings, useGraphSettings } from "./settings";
+import { type ColourMode, setSettings, useGraphSettings } from "./settings";
 
-/** Puts the gravest warning in sight. Mere infos wait in the list. */
+const MODES_NEEDING_A_TRACE: readonly ColourMode[] = ["time", "memory", "status"];
+
+/** Puts the gravest warning in sight. Infos wait in the list, but for the one that explains a blank colouring. */
 export function FindingNotice({ findings }: { findings: readonly Finding[] }) {
   const isListed = useGraphSettings((settings) => settings.table === "findings");
-  const gravest = ["error", "warning"]
-    .flatMap((wanted) => findings.filter(({ severity }) => severity === wanted))
-    .at(0);
+  const needsTrace = useGraphSettings((settings) => MODES_NEEDING_A_TRACE.includes(settings.colourMode));
+  const gravest =
+    findings.find(({ severity }) => severity === "error") ??
+    findings.find(({ code }) => needsTrace && code === "no-trace") ??
+    findings.find(({ severity }) => severity === "warning");
   if (!gravest || isListed) return null;
   return (
     <div className={`graph-notice ${gravest.severity}`}>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatMicros, formatShare, shortDevice } from "./wording";
+import { formatMicros, formatShape, formatShare, shortDevice } from "./wording";
 
 test.each([
   ["/job:localhost/replica:0/task:0/device:GPU:1", "GPU:1"],
@@ -19,6 +19,10 @@ test("a time has three digits, and changes unit before it rounds to a thousand",
     "12.3 ms",
     "1 s",
   ]);
+});
+
+test("a vector's shape is set apart from an unknown one", () => {
+  expect(["?", "32", "?×4", "scalar", ""].map(formatShape)).toEqual(["[?]", "[32]", "?×4", "scalar", ""]);
 });
 
 test("a small share is not rounded to nothing", () => {

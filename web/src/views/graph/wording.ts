@@ -62,6 +62,11 @@ export function formatShare(part: number, whole: number): string {
   return percent > 0 && percent < 1 ? "<1%" : `${Math.round(percent)}%`;
 }
 
+/** A vector's length goes in brackets: a lone "?" would read as a shape that is not known. */
+export function formatShape(shape: string): string {
+  return /^(\d+|\?)$/.test(shape) ? `[${shape}]` : shape;
+}
+
 /** A mean over steps need not be whole. */
 export function formatTimes(count: number): string {
   return String(Number(count.toFixed(2)));

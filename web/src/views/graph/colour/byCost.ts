@@ -33,9 +33,9 @@ export function colourByCost(
 
   function paint(item: Item): Paint {
     const cost = costOf(item);
-    return cost === 0
-      ? blank(inks)
-      : { ...shade(colour, cost / most, inks), caption: formatCost(measure, cost) };
+    // A fused op is not free: its cost is in the op that did its work.
+    if (cost === 0) return { ...blank(inks), caption: tallies.facts.notes.get(item.node)?.rewrite };
+    return { ...shade(colour, cost / most, inks), caption: formatCost(measure, cost) };
   }
   const title = MEASURE_NAMES[measure];
   if (most === 0) return { paint, legend: { title, entries: [], note: "The trace records none." } };

@@ -1,24 +1,28 @@
-import { plural } from "../../../ui/format";
+import { formatCount, plural } from "../../../ui/format";
+import type { Facts } from "../data/facts";
 import type { Item } from "../outline/item";
 import type { Tallies } from "../outline/tally";
 import { hue, type Inks, mix } from "./inks";
 import { blank, type Colouring, type LegendEntry, type Paint, tinted, uncoloured } from "./paint";
 
-export const deviceColour = hue;
+export function deviceColour({ devicePlaces }: Facts, device: number, inks: Inks): string {
+  return devicePlaces[device] < 0 ? inks.neutral : hue(devicePlaces[device], inks);
+}
 
 const mostCommon = (counts: ReadonlyMap<number, number>) => [...counts].sort((a, b) => b[1] - a[1])[0][0];
+const totalOf = (counts: ReadonlyMap<number, number>) => [...counts.values()].reduce((a, b) => a + b, 0);
 
 /** Only a known placement fills a box. A request gets a dashed outline, and says that it is one. */
 export function colourByDevice(tallies: Tallies, root: Item, inks: Inks): Colouring {
-  const { deviceNames, analysis } = tallies.facts;
+  const { facts } = tallies;
+  const { deviceNames, devicePlaces, analysis } = facts;
   if (deviceNames.length === 0) return uncoloured("Device", "The logs name no device for this graph.", inks);
 
-  const placedOn = (device: number) => tinted(deviceColour(device, inks), inks, 0.26);
-  const askingFor = (device: number) => ({
-    ...blank(inks),
-    stroke: deviceColour(device, inks),
-    isDashed: true,
-  });
+  const colourOf = (device: number) => deviceColour(facts, device, inks);
+  const inOrder = (devices: Iterable<number>) =>
+    [...devices].sort((a, b) => devicePlaces[a] - devicePlaces[b]);
+  const placedOn = (device: number) => tinted(colourOf(device), inks, 0.26);
+  const askingFor = (device: number) => ({ ...blank(inks), stroke: colourOf(device), isDashed: true });
   const nameAll = (counts: ReadonlyMap<number, number>) =>
     counts.size === 1 ? deviceNames[mostCommon(counts)] : plural(counts.size, "device");
 
@@ -28,26 +32,35 @@ export function colourByDevice(tallies: Tallies, root: Item, inks: Inks): Colour
     if (placed.size === 0)
       return { ...askingFor(mostCommon(requested)), caption: `asks for ${nameAll(requested)}` };
 
-    const bands = [...placed]
-      .sort(([a], [b]) => a - b)
-      .map(([device, weight]) => ({ colour: deviceColour(device, inks), weight }));
-    const notKnown = [...requested.values()].reduce((sum, count) => sum + count, unplaced);
+    const bands = inOrder(placed.keys()).map((device) => ({
+      colour: colourOf(device),
+      weight: placed.get(device) ?? 0,
+    }));
+    const [known, notKnown] = [Math.round(totalOf(placed)), totalOf(requested) + unplaced];
     if (notKnown > 0) bands.push({ colour: mix(inks.surface, inks.line, 0.35), weight: notKnown });
-    const base = placed.size === 1 ? placedOn(mostCommon(placed)) : tinted(inks.neutral, inks, 0.1);
-    return { ...base, caption: nameAll(placed), bands: bands.length > 1 ? bands : undefined };
+    // A few known nodes do not speak for the whole box.
+    const isMostlyKnown = known >= notKnown;
+    return {
+      ...(placed.size === 1 && isMostlyKnown
+        ? placedOn(mostCommon(placed))
+        : tinted(inks.neutral, inks, 0.1)),
+      caption: isMostlyKnown ? nameAll(placed) : `${formatCount(known)} on ${nameAll(placed)}`,
+      bands: bands.length > 1 ? bands : undefined,
+    };
   }
 
   const whole = tallies.of(root);
-  const entries = analysis.devices.flatMap(({ name, used }, device) => {
-    const own: LegendEntry[] = used
-      ? [{ label: deviceNames[device], hint: name, paint: placedOn(device) }]
-      : [];
-    if (whole.requested.has(device)) {
-      const hint = `Only a request for ${name}. Nothing tells where these were placed.`;
-      own.push({ label: `Asks for ${deviceNames[device]}`, hint, paint: askingFor(device) });
-    }
-    return own;
+  const entries = inOrder(analysis.devices.keys()).flatMap((device): LegendEntry[] => {
+    const { name, used } = analysis.devices[device];
+    return used ? [{ label: deviceNames[device], hint: name, paint: placedOn(device) }] : [];
   });
+  const requests = inOrder(whole.requested.keys());
+  const hint = "Only a request. Nothing tells where these were placed.";
+  for (const device of requests.filter((device) => devicePlaces[device] >= 0)) {
+    entries.push({ label: `Asks for ${deviceNames[device]}`, hint, paint: askingFor(device) });
+  }
+  const alias = requests.find((device) => devicePlaces[device] < 0);
+  if (alias !== undefined) entries.push({ label: "Only requested", hint, paint: askingFor(alias) });
   if (whole.unplaced > 0) entries.push({ label: "Unknown", paint: blank(inks) });
   return { paint, legend: { title: "Device", entries } };
 }

@@ -30,6 +30,18 @@ test("blocks that are built alike share a colour", async () => {
   expect(legend.entries[0].paint).toEqual(a);
 });
 
+test("the legend of the structure lists only what is in the picture", async () => {
+  const { paint, legend } = colouringOf("structure", await exhibitOf(outline), inks);
+  expect(legend.entries.map(({ label }) => label)).toEqual(["Has weights", "Set aside"]);
+  expect(paint(hidden)).toEqual(legend.entries[0].paint);
+});
+
+test("a few known nodes do not colour a whole scope", async () => {
+  const { paint } = await colour("device", factsOf(graph, { "hidden/Relu": {} }));
+  expect(paint(hidden).caption).toBe("1 on CPU:0");
+  expect(paint(hidden).fill).not.toBe(paint(op("hidden/Relu")).fill);
+});
+
 test("a request is never painted or worded as a fact", async () => {
   const facts = factsOf(graph, { x: { device: 1 }, loss: { device: 1, source: Source.requested } });
   const { paint, legend } = await colour("device", facts);

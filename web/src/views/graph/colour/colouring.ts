@@ -10,7 +10,7 @@ import { type Colouring, uncoloured } from "./paint";
 
 export function colouringOf(mode: ColourMode, exhibit: Exhibit, inks: Inks): Colouring {
   const { outline, scene, tallies, baselineTallies } = exhibit;
-  if (mode === "structure") return colourByStructure(outline, inks);
+  if (mode === "structure") return colourByStructure(scene, inks);
   if (!tallies) return uncoloured(capitalised(mode), "Loading…", inks);
   if (mode === "device") return colourByDevice(tallies, outline.root, inks);
   if (!tallies.facts.isTraced)

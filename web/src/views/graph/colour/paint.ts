@@ -44,6 +44,11 @@ export function blank(inks: Inks): Paint {
   return { fill: inks.surface, stroke: inks.line };
 }
 
+/** The inside of an open box, pale enough for what it holds to stand out. */
+export function openFill({ stroke }: Paint, inks: Inks): string {
+  return mix(inks.surface, stroke, 0.05);
+}
+
 /** For a mode that has nothing to show. */
 export function uncoloured(title: string, note: string, inks: Inks): Colouring {
   return { paint: () => blank(inks), legend: { title, entries: [], note } };

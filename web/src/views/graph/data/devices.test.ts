@@ -12,10 +12,10 @@ test("an idle device is exposed, and another name for a busy one is not taken fo
     device("GPU:2", { ...nothing, used: false }),
   ];
   const summaries = summariseDevices(factsOf(graphOf(TRAINING), { x: {} }, { devices }));
-  expect(summaries.map(({ index, shortName, remark }) => [index, shortName, remark])).toEqual([
-    [0, "CPU:0", ""],
-    [2, "GPU:0", "nearly idle"],
-    [3, "GPU:1", "idle"],
-    [4, "GPU:2", "only requested"],
+  expect(summaries.map(({ index, remark }) => [index, remark])).toEqual([
+    [0, ""],
+    [2, "nearly idle"],
+    [3, "idle"],
+    [4, "only requested"],
   ]);
 });

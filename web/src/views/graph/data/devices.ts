@@ -6,7 +6,8 @@ const NEARLY_IDLE_SHARE = 0.05;
 
 export interface DeviceSummary extends Device {
   index: number;
-  shortName: string;
+  /** In the order of the legend. */
+  place: number;
   /** Empty for a device that is at work, or of which nothing more is known. */
   remark: "" | "only requested" | "idle" | "nearly idle";
   sent: Transfer[];
@@ -14,7 +15,7 @@ export interface DeviceSummary extends Device {
 }
 
 /** Aliases are left out: their work is counted under another name, so they would look idle. */
-export function summariseDevices({ analysis, deviceNames, isTraced }: Facts): DeviceSummary[] {
+export function summariseDevices({ analysis, devicePlaces, isTraced }: Facts): DeviceSummary[] {
   const busiest = analysis.devices.reduce((most, device) => Math.max(most, device.busy_micros), 0);
 
   function remarkOn(device: Device): DeviceSummary["remark"] {
@@ -26,10 +27,10 @@ export function summariseDevices({ analysis, deviceNames, isTraced }: Facts): De
   const all = analysis.devices.map((device, index) => ({
     ...device,
     index,
-    shortName: deviceNames[index],
+    place: devicePlaces[index],
     remark: remarkOn(device),
     sent: analysis.transfers.filter(({ from }) => from === index),
     received: analysis.transfers.filter(({ to }) => to === index),
   }));
-  return all.filter((device) => !device.is_alias);
+  return all.filter((device) => !device.is_alias).sort((a, b) => a.place - b.place);
 }

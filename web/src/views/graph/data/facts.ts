@@ -1,6 +1,7 @@
 import { type Analysis, type Cost, type Note, type Share, Source, Status } from "../../../api/graph";
 import { groupBy } from "../../../state/collections";
 import { shortDevice } from "../wording";
+import { DeviceOrder } from "./deviceOrder";
 
 /** An analysis, indexed by node and by edge. */
 export class Facts {
@@ -10,16 +11,21 @@ export class Facts {
   readonly unhonoured: ReadonlySet<number>;
   readonly crossingEdges: ReadonlySet<number>;
   readonly deviceNames: readonly string[];
+  readonly devicePlaces: readonly number[];
   /** An added op is known by its name, and has an entry for each device that it ran on. */
   readonly addedOps: ReadonlyMap<string, Analysis["added_ops"]>;
 
-  constructor(readonly analysis: Analysis) {
+  constructor(
+    readonly analysis: Analysis,
+    deviceOrder = new DeviceOrder(),
+  ) {
     this.isTraced = analysis.nodes.status.some((status) => status !== Status.untraced);
     this.notes = new Map(analysis.notes.map((note) => [note.node, note]));
     this.shares = groupBy(analysis.shares, ({ node }) => node);
     this.unhonoured = new Set(analysis.unhonoured);
     this.crossingEdges = new Set(analysis.crossing_edges);
     this.deviceNames = analysis.devices.map(({ name }) => shortDevice(name));
+    this.devicePlaces = deviceOrder.placesOf(analysis.devices);
     this.addedOps = groupBy(analysis.added_ops, ({ name }) => name);
   }
 

@@ -7,6 +7,7 @@ import { Refresher } from "../../../api/refresher";
 import { useServer } from "../../../state/server";
 import { setSettings, useGraphSettings } from "../settings";
 import { findDefaultGraph } from "./defaultGraph";
+import { DeviceOrder } from "./deviceOrder";
 import { Facts } from "./facts";
 import { type Graph, indexGraph } from "./graph";
 import { LATEST, tracesOfStep, tracesOfWorker } from "./traces";
@@ -52,8 +53,13 @@ async function chosenGraph(entries: readonly GraphEntry[]): ReturnType<typeof fi
   return entry ? { entry } : findDefaultGraph(entries);
 }
 
+/** By graph id. */
+const deviceOrders = new Map<string, DeviceOrder>();
+
 async function loadFacts(graph: Graph, traces: readonly Trace[]): Promise<Facts> {
-  return new Facts(await fetchAnalysis(graph.id, traces));
+  const deviceOrder = deviceOrders.get(graph.id) ?? new DeviceOrder();
+  deviceOrders.set(graph.id, deviceOrder);
+  return new Facts(await fetchAnalysis(graph.id, traces), deviceOrder);
 }
 
 async function loadAnalyses(graph: Graph): Promise<void> {

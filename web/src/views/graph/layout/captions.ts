@@ -6,12 +6,17 @@ import type { Facts } from "../data/facts";
 import { type Graph, opOf } from "../data/graph";
 import { firstBlockOf, type Item } from "../outline/item";
 import type { Subject } from "../outline/subject";
+import { formatShape } from "../wording";
 
 export function describeItem(graph: Graph, item: Item): string {
   if (item.kind === "op") return opOf(graph, item.node);
   const contents = plural(item.size, graph.dialect === "keras" ? "layer" : "op");
   if (item.kind !== "stack") return contents;
-  return `${formatCount(item.repeats)} × ${describeItem(graph, firstBlockOf(item))}`;
+  const block = firstBlockOf(item);
+  // Blocks that are built alike can differ in their constants and their plumbing.
+  if (item.size !== item.repeats * block.size && block.kind !== "op")
+    return `${formatCount(item.repeats)} alike, ${contents}`;
+  return `${formatCount(item.repeats)} × ${describeItem(graph, block)}`;
 }
 
 export function nameOf(graph: Graph, subject: Subject): string {
@@ -28,7 +33,7 @@ export function describeSubject(graph: Graph, facts: Facts | null, subject: Subj
 /** The graph's shape for an edge, or else the one that was measured. */
 export function shapeOf(graph: Graph, edge: number, facts: Facts | null): string {
   const [node, slot] = [graph.edges.from[edge], graph.edges.slot[edge]];
-  return graph.nodes.shapes[node][slot] || (facts?.notes.get(node)?.shapes[slot] ?? "");
+  return formatShape(graph.nodes.shapes[node][slot] || (facts?.notes.get(node)?.shapes[slot] ?? ""));
 }
 
 export function describeEdges(graph: Graph, edges: readonly number[], facts: Facts | null): string {

@@ -4,7 +4,8 @@ import type { Arrow } from "./ranks";
 /** The inside of one box, reduced to sizes. */
 export interface Problem {
   boxes: Extent[];
-  arrows: (Arrow & { labelWidth: number })[];
+  /** A tie is not drawn: it only keeps one box above another. */
+  arrows: (Arrow & { labelWidth: number; isTie?: boolean })[];
 }
 
 export interface Route {

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { groupOf, outlineOf, sceneOf, TRAINING } from "../../../testing/graphs";
+import { groupOf, node, outlineOf, sceneOf, TRAINING } from "../../../testing/graphs";
 import { describeEdges } from "./captions";
 import { contains } from "./geometry";
 import { boxShowing, type Scene, type SceneBox } from "./scene";
+import { HEADER_HEIGHT } from "./sizes";
 
 function boxNamed(scene: Scene, name: string): SceneBox {
   const box = scene.boxes.find(({ item }) => item.name === name);
@@ -18,16 +19,60 @@ test("the model runs from top to bottom, with the plumbing at its right", async 
   expect(boxNamed(scene, "Optimiser").x).toBeGreaterThan(rightEdge);
 });
 
-test("an open scope holds its children and its ports, and pushes the rest away", async () => {
+test("an open scope holds its children, and pushes the rest away", async () => {
   const scene = await sceneOf(outlineOf(TRAINING), ["scope:hidden"]);
   const hidden = boxNamed(scene, "hidden");
   const inside = scene.boxes.filter((box) => box !== hidden && contains(hidden, box));
   expect(inside.map(({ item }) => item.label)).toEqual(["kernel", "MatMul", "Relu", "Initialiser"]);
-  expect(scene.ports.filter((port) => contains(hidden, port)).map(({ label }) => label)).toEqual([
-    "x",
-    "logits",
-  ]);
   expect(boxNamed(scene, "logits").y).toBeGreaterThan(hidden.y + hidden.height);
+});
+
+test("a lone edge runs on through an open box's borders, with one head and one label", async () => {
+  const scene = await sceneOf(outlineOf(TRAINING), ["scope:hidden"]);
+  const hidden = boxNamed(scene, "hidden");
+  const piecesFrom = (name: string) => {
+    const { graph } = scene.outline;
+    const [edge] = graph.outputs.list(graph.nodes.name.indexOf(name));
+    return scene.edges.filter(({ edges }) => edges.includes(edge)).sort((a, b) => a.bounds.y - b.bounds.y);
+  };
+  expect(scene.ports).toEqual([]);
+
+  const [outside, inside] = piecesFrom("x");
+  expect(outside).toMatchObject({ hasTail: true, hasHead: false, hasLabel: true });
+  expect(inside).toMatchObject({ hasTail: false, hasHead: true, hasLabel: false });
+  expect(inside.points[0]).toEqual({ x: outside.points.at(-1)?.x, y: hidden.y + HEADER_HEIGHT });
+  expect(inside.points[0].y).toBeLessThan(boxNamed(scene, "hidden/kernel").y);
+
+  const [leaving, onwards] = piecesFrom("hidden/Relu");
+  expect(leaving.points.at(-1)?.x).toBe(onwards.points[0].x);
+  expect(leaving.points.at(-1)?.y).toBeCloseTo(onwards.points[0].y);
+});
+
+test("where several edges enter an open box, ports name their far ends", async () => {
+  const outline = outlineOf([
+    node("a", "Placeholder"),
+    node("b", "Placeholder"),
+    node("sum/add", "Add", "a", "b"),
+    node("sum/relu", "Relu", "sum/add"),
+  ]);
+  const scene = await sceneOf(outline, ["scope:sum"]);
+  expect(scene.ports.map(({ label }) => label)).toEqual(["a", "b"]);
+  expect(scene.ports.filter((port) => contains(boxNamed(scene, "sum"), port))).toHaveLength(2);
+});
+
+test("a loop reads from its head, and only the edge to the next round points up", async () => {
+  const scene = await sceneOf(
+    outlineOf([
+      node("condition", "LoopCond"),
+      node("switch", "Switch", "merge", "condition"),
+      node("next", "NextIteration", "switch"),
+      node("merge", "Merge", "enter", "next"),
+      node("enter", "Enter"),
+    ]),
+  );
+  const { nodes, edges } = scene.outline.graph;
+  const upwards = scene.edges.filter(({ points }) => points[points.length - 1].y < points[0].y);
+  expect(upwards.map(({ edges: [edge] }) => nodes.name[edges.from[edge]])).toEqual(["next"]);
 });
 
 test("an op in a closed scope is shown by that scope", async () => {

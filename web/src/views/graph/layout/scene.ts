@@ -1,12 +1,13 @@
-// Lays the open boxes out, innermost first, and flattens them into one picture.
+// Flattens the measured boxes into one picture.
 
-import { type Interior, interiorOf, type Port } from "../outline/interior";
+import type { Port } from "../outline/interior";
 import type { Item } from "../outline/item";
 import type { Outline } from "../outline/outline";
-import { describeEdges, describeItem } from "./captions";
+import type { BySide } from "./doors";
 import { boundsOf, type Extent, type Point, type Rect, shifted } from "./geometry";
-import type { Problem, Route, Solution } from "./problem";
-import { abridge, DETAIL_PX, LABEL_PX, textWidth } from "./text";
+import { type Inside, type Measured, measureInside, paddingBy, type SceneRequest } from "./measure";
+import type { Route } from "./problem";
+import { ASIDE_GAP, ASIDE_SPACING, HEADER_HEIGHT, PADDING } from "./sizes";
 
 export interface SceneBox extends Rect {
   id: number;
@@ -22,8 +23,16 @@ export interface ScenePort extends Rect, Port {
 export interface SceneEdge extends Route {
   id: number;
   bounds: Rect;
+  /** The open box that it lies in, or the root. */
+  group: Item;
   /** The graph's edges that it stands for. None, for a missing input. */
   edges: number[];
+  /** False where it only carries on from a door. */
+  hasTail: boolean;
+  /** False where it carries on through a door. */
+  hasHead: boolean;
+  /** False where it is all of what passes a door, and so is labelled outside. */
+  hasLabel: boolean;
 }
 
 export interface Scene extends Extent {
@@ -35,107 +44,68 @@ export interface Scene extends Extent {
   boxOf: Map<Item, SceneBox>;
 }
 
-export const BOX_HEIGHT = 36;
-export const HEADER_HEIGHT = 24;
-export const HANDLE_WIDTH = 20;
-export const LONGEST_LABEL = 38;
-const NARROWEST_BOX = 112;
-const PORT_HEIGHT = 16;
-const PADDING = 12;
-const ASIDE_GAP = 36;
-const ASIDE_SPACING = 8;
-/** Room for a shape that is known only once a trace is chosen. */
-const NARROWEST_EDGE_LABEL = 12;
-
-export interface SceneRequest {
-  outline: Outline;
-  isOpen(item: Item): boolean;
-  solve(problem: Problem): Promise<Solution>;
-}
-
-interface Measured extends Extent {
-  item: Item;
-  inside?: Inside;
-}
-
-interface Inside extends Extent {
-  interior: Interior;
-  solution: Solution;
-  main: Measured[];
-  asides: Measured[];
-}
-
-function closedWidth({ graph }: Outline, item: Item): number {
-  const isGroup = item.kind !== "op";
-  const label = textWidth(abridge(item.label, LONGEST_LABEL), LABEL_PX, isGroup);
-  const detail = textWidth(abridge(describeItem(graph, item), LONGEST_LABEL), DETAIL_PX);
-  return Math.max(Math.max(label, detail) + 2 * PADDING, NARROWEST_BOX) + (isGroup ? HANDLE_WIDTH : 0);
-}
-
-async function measureInside(request: SceneRequest, group: Item): Promise<Inside> {
-  const { outline, solve } = request;
-  const interior = interiorOf(outline, group);
-  const measureAll = (items: Item[]) => Promise.all(items.map((item) => measure(request, item)));
-  const [main, asides] = await Promise.all([measureAll(interior.main), measureAll(interior.asides)]);
-  const ports = interior.ports.map(({ label }) => ({
-    width: textWidth(abridge(label, LONGEST_LABEL), DETAIL_PX) + 16,
-    height: PORT_HEIGHT,
-  }));
-  const solution = await solve({
-    boxes: [...main.map(({ width, height }) => ({ width, height })), ...ports],
-    arrows: interior.links.map(({ from, to, edges }) => {
-      const label = abridge(describeEdges(outline.graph, edges, null), LONGEST_LABEL);
-      return {
-        from,
-        to,
-        labelWidth: Math.max(label ? textWidth(label, DETAIL_PX) : 0, NARROWEST_EDGE_LABEL),
-      };
-    }),
-  });
-
-  const asideWidth = Math.max(0, ...asides.map(({ width }) => width + ASIDE_GAP));
-  const asideHeight = asides.reduce((sum, { height }) => sum + height + ASIDE_SPACING, -ASIDE_SPACING);
-  const [width, height] = [solution.width + asideWidth, Math.max(solution.height, asideHeight)];
-  return { interior, solution, main, asides, width, height };
-}
-
-async function measure(request: SceneRequest, item: Item): Promise<Measured> {
-  const width = closedWidth(request.outline, item);
-  if (!request.isOpen(item)) return { item, width, height: BOX_HEIGHT };
-  const inside = await measureInside(request, item);
-  return {
-    item,
-    inside,
-    // The header has the label and the detail on one line.
-    width: Math.max(inside.width + 2 * PADDING, width + NARROWEST_BOX),
-    height: HEADER_HEIGHT + inside.height + 2 * PADDING,
-  };
-}
-
-function addBox(scene: Scene, { item, inside, width, height }: Measured, { x, y }: Point): void {
+/** `doorXs` are where the edges outside meet the box. */
+function addBox(scene: Scene, measured: Measured, { x, y }: Point, doorXs: BySide<number> = {}): void {
+  const { item, inside, width, height } = measured;
   const box = { id: scene.boxes.length, item, isOpen: inside !== undefined, x, y, width, height };
   scene.boxes.push(box);
   scene.boxOf.set(item, box);
-  if (inside) addInside(scene, inside, { x: x + (width - inside.width) / 2, y: y + HEADER_HEIGHT + PADDING });
+  if (!inside) return;
+  const origin = { x: x + (width - inside.width) / 2, y: y + HEADER_HEIGHT + paddingBy(inside.doors.input) };
+  addInside(scene, inside, origin, doorXs);
 }
 
-function addInside(scene: Scene, { interior, solution, main, asides }: Inside, origin: Point): void {
+/** Moves the upright stretch at the start of a route, to meet the edge on the other side of a door. */
+function startingAt(door: Point, [, ...rest]: readonly Point[]): Point[] {
+  return [door, { x: door.x, y: rest[0].y }, ...rest.slice(1)];
+}
+
+/** Gives, for each box, where the edges meet it. */
+function addEdges(scene: Scene, inside: Inside, origin: Point, doorXs: BySide<number>): BySide<number>[] {
+  const { interior, solution, main, doors } = inside;
+  const innerDoorXs = solution.boxes.map((): BySide<number> => ({}));
+  const linksAt = (door: number) => interior.links.filter(({ from, to }) => from === door || to === door);
+
+  interior.links.forEach(({ from, to, edges }, at) => {
+    let points = solution.routes[at].points.map((point) => shifted(point, origin));
+    const [entersByDoor, leavesByDoor] = [from === doors.input, to === doors.output];
+    if (entersByDoor) points = startingAt({ x: doorXs.input ?? points[0].x, y: origin.y }, points);
+    if (leavesByDoor) {
+      const backwards = [...points].reverse();
+      const door = { x: doorXs.output ?? backwards[0].x, y: origin.y + inside.height };
+      points = startingAt(door, backwards).reverse();
+    }
+    innerDoorXs[from].output = points[0].x;
+    innerDoorXs[to].input = points[points.length - 1].x;
+    scene.edges.push({
+      id: scene.edges.length,
+      points,
+      labelAt: shifted(solution.routes[at].labelAt, origin),
+      bounds: boundsOf(points),
+      group: inside.group,
+      edges,
+      hasTail: !entersByDoor && main[from]?.inside?.doors.output === undefined,
+      hasHead: !leavesByDoor && main[to]?.inside?.doors.input === undefined,
+      hasLabel: !(entersByDoor || leavesByDoor) || linksAt(entersByDoor ? from : to).length > 1,
+    });
+  });
+  return innerDoorXs;
+}
+
+function addInside(scene: Scene, inside: Inside, origin: Point, doorXs: BySide<number>): void {
+  const { interior, solution, main, asides, doors } = inside;
+  const innerDoorXs = addEdges(scene, inside, origin, doorXs);
   main.forEach((child, at) => {
-    addBox(scene, child, shifted(solution.boxes[at], origin));
+    addBox(scene, child, shifted(solution.boxes[at], origin), innerDoorXs[at]);
   });
   interior.ports.forEach((port, index) => {
     const at = main.length + index;
+    if (at === doors.input || at === doors.output) return;
     const edges = interior.links.flatMap((link) => (link.from === at || link.to === at ? link.edges : []));
     scene.ports.push({ ...port, ...shifted(solution.boxes[at], origin), id: scene.ports.length, edges });
   });
-  solution.routes.forEach((route, at) => {
-    const points = route.points.map((point) => shifted(point, origin));
-    const { edges } = interior.links[at];
-    const labelAt = shifted(route.labelAt, origin);
-    scene.edges.push({ id: scene.edges.length, points, labelAt, bounds: boundsOf(points), edges });
-  });
 
-  let y = origin.y;
+  let y = origin.y + PADDING - paddingBy(doors.input);
   for (const aside of asides) {
     addBox(scene, aside, { x: origin.x + solution.width + ASIDE_GAP, y });
     y += aside.height + ASIDE_SPACING;
@@ -147,7 +117,7 @@ export async function buildScene(request: SceneRequest): Promise<Scene> {
   const inside = await measureInside(request, outline.root);
   const { width, height } = inside;
   const scene: Scene = { outline, width, height, boxes: [], ports: [], edges: [], boxOf: new Map() };
-  addInside(scene, inside, { x: 0, y: 0 });
+  addInside(scene, inside, { x: 0, y: 0 }, {});
   return scene;
 }
 

@@ -3,6 +3,8 @@ import { centreOf, clamp, type Point, type Rect } from "./geometry";
 import { BOX_GAP, LABEL_HEIGHT, type Placement, type Problem, RANK_GAP } from "./problem";
 
 const CORNER_CLEARANCE = 14;
+/** How much more it matters to keep an arrow short than a tie. */
+const ARROW_WEIGHT = 8;
 
 /** The height of each rank, by the y of its middle. */
 type RankHeights = ReadonlyMap<number, number>;
@@ -40,8 +42,10 @@ export function layOutWithDagre(problem: Problem): Placement {
   problem.boxes.forEach((extent, box) => {
     graph.setNode(String(box), { ...extent });
   });
-  for (const { from, to, labelWidth } of problem.arrows) {
-    graph.setEdge(String(from), String(to), { width: labelWidth, height: LABEL_HEIGHT, labelpos: "c" });
+  for (const { from, to, labelWidth, isTie } of problem.arrows) {
+    // Dagre gives no place to a label of no width.
+    const label = { width: Math.max(labelWidth, 1), height: LABEL_HEIGHT, labelpos: "c" };
+    graph.setEdge(String(from), String(to), { ...label, weight: isTie ? 1 : ARROW_WEIGHT });
   }
   layout(graph);
 

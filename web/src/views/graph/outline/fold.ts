@@ -20,7 +20,7 @@ interface Numbered {
 
 /** Splits a label at its last number. `dense` counts as `dense_0`, as frameworks name them. */
 function numbered({ label }: Item, position: number): Numbered {
-  // An op that stands for its scope, as `Linear[0]/input.3` does, goes by the scope's name.
+  // An op that stands for its scope, as `dense_1/MatMul` may, goes by the scope's name.
   const slash = label.indexOf("/");
   const name = slash > 0 ? label.slice(0, slash) : label;
   const isDigit = (at: number) => name[at] >= "0" && name[at] <= "9";
@@ -69,8 +69,9 @@ function cutIntoParts(items: readonly Item[], level = 1): readonly Item[] {
 function makeStack(stretch: readonly Numbered[], siblings: readonly Item[]): Item {
   const members = stretch.map(({ position }) => siblings[position]);
   const { before, number, after } = stretch[0];
-  const range = `${number}–${stretch[stretch.length - 1].number}`;
-  const label = before + (before.endsWith("[") ? range : `[${range}]`) + after;
+  const last = stretch[stretch.length - 1].number;
+  const range = before.endsWith("[") ? `${number}–${last}` : `[${number}–${last}]`;
+  const label = number === last ? members[0].label : before + range + after;
   const stack = makeGroup("stack", `stack:${members[0].key}`, label, cutIntoParts(members));
   stack.repeats = members.length;
   return stack;

@@ -57,7 +57,8 @@ function addPorts(interior: Interior, kind: "input" | "output", crossings: reado
 function addMissingInputs(interior: Interior, outline: Outline): void {
   interior.main.forEach((item, sibling) => {
     const names = outline.graph.missingInputs.get(item.node) ?? NOTHING;
-    if (names.length === 0) return;
+    // PyTorch never logs the module that a weight is fetched from.
+    if (names.length === 0 || item.isVariable) return;
     const label = `missing: ${names.length === 1 ? names[0] : `${names.length} inputs`}`;
     const position = interior.main.length + interior.ports.push({ kind: "missing", label, target: item }) - 1;
     interior.links.push({ from: position, to: sibling, edges: [] });

@@ -15,6 +15,8 @@ export interface Item {
   children: readonly Item[];
   /** An op's node, or -1. */
   node: number;
+  /** The earliest that it holds. Siblings go in the order in which they were written. */
+  firstNode: number;
   /** Constants that count in this item's totals, and have no box of their own. */
   constants: readonly number[];
   /** How many nodes it holds, at any depth. */
@@ -25,6 +27,10 @@ export interface Item {
   role: number;
   /** How many blocks a stack holds. */
   repeats: number;
+  /** A variable's op, or the scope that is named for it. */
+  isVariable: boolean;
+  /** Whether it holds a variable, apart from those of its plumbing. */
+  hasWeights: boolean;
 }
 
 export const NOTHING: readonly never[] = [];
@@ -47,17 +53,24 @@ export function makeGroup(kind: ItemKind, key: string, label: string, children: 
     parent: null,
     children,
     node: -1,
+    firstNode: Infinity,
     constants: NOTHING,
     size: 0,
     signature: 0,
     role: children.at(0)?.role ?? 0,
     repeats: 1,
+    isVariable: false,
+    hasWeights: false,
   };
   for (const child of children) {
     child.parent = group;
     group.size += child.size;
-    // A sum, so that order does not matter. Plumbing does not make two blocks differ.
-    if (child.kind !== "aside") group.signature = (group.signature + scramble(child.signature)) | 0;
+    group.firstNode = Math.min(group.firstNode, child.firstNode);
+    // Plumbing does not make two blocks differ.
+    if (child.kind === "aside") continue;
+    group.hasWeights ||= child.hasWeights;
+    // A sum, so that order does not matter.
+    group.signature = (group.signature + scramble(child.signature)) | 0;
   }
   return group;
 }

@@ -1,14 +1,13 @@
-import type { Item } from "./item";
+import { firstBlockOf, type Item } from "./item";
 
 /** Among a parent's children, the one that only wraps what the reader came to see. */
 function findWrapper(parent: Item): Item | undefined {
-  const main = parent.children.filter(({ kind }) => kind !== "aside");
+  const main = parent.children.filter((child) => child.kind !== "aside" && !firstBlockOf(child).isVariable);
   const groups = main.filter(({ kind }) => kind !== "op");
   if (groups.length !== 1) return undefined;
   const [group] = groups;
   // As a PyTorch module is, between its input and its output.
-  const isTheBulk = group.kind === "scope" && group.size > main.length - 1;
-  return main.length === 1 || isTheBulk ? group : undefined;
+  return group.kind === "scope" && group.size > main.length - 1 ? group : undefined;
 }
 
 export function opensByItself(item: Item): boolean {

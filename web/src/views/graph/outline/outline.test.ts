@@ -58,6 +58,21 @@ test("every node counts once, though a constant has no box", () => {
   expect(findSubject(outline, null, "op:axis")?.item.name).toBe("loss");
 });
 
+test("a PyTorch module shows its weights and its work, by names that mean something", () => {
+  const outline = outlineOf([
+    node("Conv2d[stem]/5", "prim::Constant"),
+    node("Conv2d[stem]/6", "prim::ListConstruct", "Conv2d[stem]/5", "Conv2d[stem]/5"),
+    node("Conv2d[stem]/weight/weight.3", "prim::GetAttr", "Conv2d[stem]/weight/stem"),
+    node("Conv2d[stem]/input.1", "aten::conv2d", "Conv2d[stem]/weight/weight.3", "Conv2d[stem]/6"),
+    node("ReLU[act]/7", "aten::relu", "Conv2d[stem]/input.1"),
+  ]);
+  const stem = groupOf(outline, "scope:Conv2d[stem]");
+  expect(labelsOf(outline.root.children)).toEqual(["Conv2d[stem]", "ReLU[act]"]);
+  expect(labelsOf(stem.children)).toEqual(["weight", "conv2d"]);
+  expect([0, 1].map((constant) => outline.itemOfNode(constant).label)).toEqual(["conv2d", "conv2d"]);
+  expect(interiorOf(outline, stem).ports.map(({ kind }) => kind)).toEqual(["output"]);
+});
+
 test("a scope of one op is just that op", () => {
   const outline = outlineOf([node("a/b/Neg", "Neg"), node("c", "Exp", "a/b/Neg")]);
   expect(arrowsIn(outline, "scope:")).toEqual(["a/b/Neg > c"]);

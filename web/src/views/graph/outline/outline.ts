@@ -1,28 +1,17 @@
-import { CONTROL_SLOT, MODEL_ROLE } from "../../../api/graph";
+import { MODEL_ROLE } from "../../../api/graph";
 import { groupBy } from "../../../state/collections";
-import type { Graph } from "../data/graph";
+import { type Graph, opOf } from "../data/graph";
 import { ROLE_NAMES } from "../wording";
+import { findHosts, NO_HOST } from "./constants";
 import { fold } from "./fold";
 import { type Item, makeGroup, NOTHING, opKey, scopeKey, scramble } from "./item";
+import { labelWithin } from "./labels";
 import { LinkFinder } from "./links";
 
-const CONSTANT_OPS = new Set(["Const", "HostConst", "prim::Constant"]);
+const VARIABLE_OPS = new Set(["Variable", "VariableV2", "VarHandleOp", "prim::GetAttr"]);
 
 /** Deeper scopes are merged into their ancestor, which makes it safe to recurse over items. */
 const DEEPEST_SCOPE = 48;
-
-/** For each constant that is tucked away, the node that shows it; otherwise -1. */
-function findHosts(graph: Graph): Int32Array {
-  const constantOps = graph.ops.map((op) => CONSTANT_OPS.has(op));
-  const isConstant = (node: number) => constantOps[graph.nodes.op[node]];
-  const hosts = new Int32Array(graph.nodeCount).fill(-1);
-  graph.edges.from.forEach((from, edge) => {
-    const to = graph.edges.to[edge];
-    if (!isConstant(from) || isConstant(to) || graph.edges.slot[edge] === CONTROL_SLOT) return;
-    if (hosts[from] < 0 || graph.nodes.role[to] < graph.nodes.role[hosts[from]]) hosts[from] = to;
-  });
-  return hosts;
-}
 
 /** For each scope, the one that takes its contents: itself, unless it is too deep. */
 function limitDepth(parents: readonly number[]): number[] {
@@ -33,11 +22,6 @@ function limitDepth(parents: readonly number[]): number[] {
     homes.push(depths[scope] > DEEPEST_SCOPE ? homes[parents[scope]] : scope);
   }
   return homes;
-}
-
-function relativeName(name: string, scope: string): string {
-  if (name === scope) return `(${name.slice(name.lastIndexOf("/") + 1)})`;
-  return scope !== "" && name.startsWith(`${scope}/`) ? name.slice(scope.length + 1) : name;
 }
 
 function prevailingRole(items: readonly Item[]): number {
@@ -91,7 +75,7 @@ export class Outline {
   }
 
   isTucked(node: number): boolean {
-    return this.hosts[node] >= 0;
+    return this.hosts[node] !== NO_HOST;
   }
 
   /** A constant is shown by an op that takes it. */
@@ -118,6 +102,7 @@ export class Outline {
 
   private makeOp(node: number, role: number): Item {
     const name = this.graph.nodes.name[node];
+    const isVariable = VARIABLE_OPS.has(opOf(this.graph, node));
     const item: Item = {
       kind: "op",
       key: opKey(name),
@@ -126,11 +111,14 @@ export class Outline {
       parent: null,
       children: NOTHING,
       node,
+      firstNode: node,
       constants: NOTHING,
       size: 1,
       signature: scramble(this.graph.nodes.op[node]),
       role,
       repeats: 1,
+      isVariable,
+      hasWeights: isVariable,
     };
     this.opItems[node] = item;
     return item;
@@ -138,7 +126,8 @@ export class Outline {
 
   private makeScope(scope: number, members: Item[], constants: number[]): Item {
     const name = this.graph.scopes.name[scope];
-    for (const member of members) member.label = relativeName(member.name, name);
+    members.sort((a, b) => a.firstNode - b.firstNode);
+    for (const member of members) member.label = labelWithin(this.graph, member, name);
     const role = prevailingRole(members);
     // Within plumbing there is no model to make way for.
     const byRole = groupBy(members, (member) => (role === MODEL_ROLE ? member.role : MODEL_ROLE));
@@ -150,6 +139,7 @@ export class Outline {
 
     const item = makeGroup("scope", scopeKey(name), name, children);
     item.role = role;
+    item.isVariable = members.some((member) => member.isVariable && member.name === name);
     item.constants = constants;
     item.size += constants.length;
     this.scopeItems.set(scope, item);

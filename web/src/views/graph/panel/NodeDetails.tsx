@@ -5,7 +5,7 @@ import type { Facts } from "../data/facts";
 import { shapeOf } from "../layout/captions";
 import { namedSubject, nodeSubject } from "../outline/subject";
 import type { Exhibit } from "../useExhibit";
-import { formatTimes, REWRITES, SOURCES, STATUSES } from "../wording";
+import { formatShape, formatTimes, REWRITES, SOURCES, STATUSES } from "../wording";
 import { Attributes } from "./Attributes";
 import { CostFacts, Fact, Jump, List } from "./parts";
 import { Shares } from "./Shares";
@@ -96,8 +96,8 @@ function Neighbours({ exhibit, node, side }: Props & { side: "inputs" | "outputs
 
 export function NodeDetails({ exhibit, node }: Props) {
   const { graph, facts } = exhibit;
-  const declared = graph.nodes.shapes[node].filter(Boolean).join(", ");
-  const measured = facts?.notes.get(node)?.shapes.filter(Boolean).join(", ");
+  const declared = graph.nodes.shapes[node].filter(Boolean).map(formatShape).join(", ");
+  const measured = facts?.notes.get(node)?.shapes.filter(Boolean).map(formatShape).join(", ");
   return (
     <>
       <dl>

@@ -29,7 +29,7 @@ function Devices({ facts }: { facts: Facts }) {
           <span>
             {remark && <span className={used ? "graph-flag" : "muted"}>{remark}</span>}
             {facts.isTraced && !remark && (
-              <Meter part={busy} whole={step} colour={deviceColour(index, inks)} />
+              <Meter part={busy} whole={step} colour={deviceColour(facts, index, inks)} />
             )}
             {facts.isTraced && used && <span className="graph-percent">{formatShare(busy, step)}</span>}
           </span>
@@ -47,7 +47,7 @@ function Plumbing({ graph }: { graph: Graph }) {
     return all.filter(({ role, count }) => role !== MODEL_ROLE && count > 0);
   }, [graph]);
   return (
-    <List title="Set aside" entries={kinds}>
+    <List title="Set aside, in all scopes" entries={kinds}>
       {({ name, count }) => (
         <li key={name}>
           <label title="Untick to draw these among the model's ops, with their edges">

@@ -1,9 +1,11 @@
 import { memo } from "react";
 import { mix } from "../colour/inks";
-import type { Band, Paint } from "../colour/paint";
+import { type Band, openFill, type Paint } from "../colour/paint";
 import { describeItem } from "../layout/captions";
-import { HANDLE_WIDTH, HEADER_HEIGHT, LONGEST_LABEL, type SceneBox } from "../layout/scene";
+import type { SceneBox } from "../layout/scene";
+import { HANDLE_WIDTH, HEADER_HEIGHT, LONGEST_LABEL } from "../layout/sizes";
 import { abridge, DETAIL_PX, fitText, LABEL_PX, textWidth } from "../layout/text";
+import { withoutNamespace } from "../outline/labels";
 import { boxElementId, FADED_OPACITY, type Look } from "./look";
 import { WarningMark } from "./marks";
 
@@ -19,8 +21,8 @@ interface Props {
 
 /** The kind of box and the colouring's caption, or just the caption where both do not fit. */
 function detailOf(description: string, caption: string | undefined, room: number): string {
-  const both = caption ? `${description} · ${caption}` : description;
-  return fitText(textWidth(both, DETAIL_PX) <= room ? both : (caption ?? description), DETAIL_PX, room);
+  const both = [description, caption].filter(Boolean).join(" · ");
+  return fitText(textWidth(both, DETAIL_PX) <= room ? both : caption || description, DETAIL_PX, room);
 }
 
 function Words({ box, look, paint }: { box: SceneBox; look: Look; paint: Paint }) {
@@ -30,16 +32,24 @@ function Words({ box, look, paint }: { box: SceneBox; look: Look; paint: Paint }
   const left = isGroup ? HANDLE_WIDTH + 3 : TEXT_MARGIN;
   const detailLeft = isOpen ? left + textWidth(label, LABEL_PX, true) + TEXT_MARGIN : left;
   const description = describeItem(look.exhibit.graph, item);
+  const isRepetition = withoutNamespace(description) === item.label;
+  const detail = detailOf(isRepetition ? "" : description, paint.caption, width - detailLeft - 5);
+  const closedY = detail === "" ? 22 : 15;
   return (
     <g fill={look.inks.text}>
-      <text x={left} y={isOpen ? 16 : 15} fontSize={LABEL_PX} fontWeight={isGroup ? 600 : 400}>
+      <text x={left} y={isOpen ? 16 : closedY} fontSize={LABEL_PX} fontWeight={isGroup ? 600 : 400}>
         {label}
       </text>
       <text x={detailLeft} y={isOpen ? 16 : 28} fontSize={DETAIL_PX} fillOpacity={0.78}>
-        {detailOf(description, paint.caption, width - detailLeft - 5)}
+        {detail}
       </text>
     </g>
   );
+}
+
+/** Fills the top of an open box, within its rounded outline. */
+function titleBar(width: number): string {
+  return `M.5 ${HEADER_HEIGHT}V6Q.5 .5 6 .5H${width - 6}q5.5 0 5.5 5.5V${HEADER_HEIGHT}Z`;
 }
 
 function Handle({ box, colour }: { box: SceneBox; colour: string }) {
@@ -74,7 +84,7 @@ export const BoxShape = memo(function BoxShape({ box, look, hasText }: Props) {
     width,
     height,
     rx: isGroup ? 6 : 3,
-    fill: isOpen ? mix(inks.surface, paint.stroke, 0.05) : paint.fill,
+    fill: isOpen ? openFill(paint, inks) : paint.fill,
     stroke: isOpen ? mix(inks.surface, paint.stroke, 0.7) : paint.stroke,
     strokeDasharray: paint.isDashed ? "4 3" : undefined,
   };
@@ -94,9 +104,10 @@ export const BoxShape = memo(function BoxShape({ box, look, hasText }: Props) {
     >
       {!isOpen && <title>{item.name}</title>}
       {sheets.map((offset) => (
-        <rect key={offset} {...outline} x={offset} y={-offset} />
+        <rect key={offset} {...outline} x={offset} y={offset} />
       ))}
       <rect className="body" {...outline} />
+      {isOpen && <path d={titleBar(width)} fill={mix(inks.surface, paint.stroke, 0.16)} />}
       {!isOpen && paint.bands && <Bands bands={paint.bands} y={height - 0.5} width={width} />}
       {isSelected && (
         <rect

@@ -1,8 +1,10 @@
 import { memo } from "react";
 import { CONTROL_SLOT } from "../../../api/graph";
+import { openFill } from "../colour/paint";
 import { describeEdges } from "../layout/captions";
-import { LONGEST_LABEL, type SceneEdge } from "../layout/scene";
-import { abridge, DETAIL_PX } from "../layout/text";
+import type { SceneEdge } from "../layout/scene";
+import { LONGEST_LABEL } from "../layout/sizes";
+import { abridge, DETAIL_PX, textWidth } from "../layout/text";
 import { arrowHead, curveThrough } from "./curve";
 import { FADED_OPACITY, type Look } from "./look";
 import { CrossingMark } from "./marks";
@@ -12,7 +14,7 @@ interface Props {
   look: Look;
 }
 
-export const EdgeShape = memo(function EdgeShape({ edge: { edges, points }, look }: Props) {
+export const EdgeShape = memo(function EdgeShape({ edge: { edges, points, hasTail, hasHead }, look }: Props) {
   const { inks, emphasis, exhibit } = look;
   const isControl = edges.every((edge) => exhibit.graph.edges.slot[edge] === CONTROL_SLOT);
   const crosses = edges.some((edge) => exhibit.facts?.crossingEdges.has(edge));
@@ -27,29 +29,29 @@ export const EdgeShape = memo(function EdgeShape({ edge: { edges, points }, look
         strokeWidth={isTouching ? 1.8 : 1.2}
         strokeDasharray={isControl ? "2 3" : undefined}
       />
-      <path d={arrowHead(points)} fill={colour} />
-      {crosses && <CrossingMark {...points[0]} inks={inks} />}
+      {hasHead && <path d={arrowHead(points)} fill={colour} />}
+      {crosses && hasTail && <CrossingMark {...points[0]} inks={inks} />}
     </g>
   );
 });
 
-export const EdgeLabel = memo(function EdgeLabel({ edge: { edges, labelAt }, look }: Props) {
+export const EdgeLabel = memo(function EdgeLabel({ edge: { edges, labelAt, hasLabel, group }, look }: Props) {
   const { inks, emphasis, exhibit } = look;
-  const label = describeEdges(exhibit.graph, edges, exhibit.facts);
+  const label = hasLabel ? abridge(describeEdges(exhibit.graph, edges, exhibit.facts), LONGEST_LABEL) : "";
   if (label === "" || emphasis.fadesEdges(edges)) return null;
+  const ground = group.parent ? openFill(look.colouring.paint(group), inks) : inks.surface;
+  const width = textWidth(label, DETAIL_PX) + 4;
   return (
-    <text
-      x={labelAt.x}
-      y={labelAt.y + 3}
-      fontSize={DETAIL_PX}
-      textAnchor="middle"
-      fill={emphasis.touches(edges) ? inks.accent : inks.muted}
-      stroke={inks.surface}
-      strokeWidth={3.5}
-      strokeLinejoin="round"
-      paintOrder="stroke"
-    >
-      {abridge(label, LONGEST_LABEL)}
-    </text>
+    <g transform={`translate(${labelAt.x} ${labelAt.y})`}>
+      <rect x={-width / 2} y={-6.5} width={width} height={12} rx={3} fill={ground} />
+      <text
+        y={3}
+        fontSize={DETAIL_PX}
+        textAnchor="middle"
+        fill={emphasis.touches(edges) ? inks.accent : inks.muted}
+      >
+        {label}
+      </text>
+    </g>
   );
 });

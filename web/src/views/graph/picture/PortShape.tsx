@@ -1,6 +1,7 @@
 import { memo } from "react";
 import { mix } from "../colour/inks";
-import { LONGEST_LABEL, type ScenePort } from "../layout/scene";
+import type { ScenePort } from "../layout/scene";
+import { LONGEST_LABEL } from "../layout/sizes";
 import { abridge, DETAIL_PX } from "../layout/text";
 import { FADED_OPACITY, type Look } from "./look";
 

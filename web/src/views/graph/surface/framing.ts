@@ -12,7 +12,7 @@ const SMALLEST_SCALE = 0.01;
 const LARGEST_SCALE = 4;
 const LARGEST_FITTED_SCALE = 1.2;
 /** The camera does not go below this by itself: a part that can be read beats a whole that cannot. */
-export const READABLE_SCALE = 0.75;
+export const READABLE_SCALE = 0.85;
 
 export function visibleRect({ x, y, scale }: Frame, viewport: Extent): Rect {
   return { x: -x / scale, y: -y / scale, width: viewport.width / scale, height: viewport.height / scale };

@@ -5,7 +5,7 @@ import type { Scene } from "../layout/scene";
 import { ancestorsOf } from "../outline/item";
 import type { Look } from "../picture/look";
 import { glideTo, jumpTo, panBy, useCamera } from "./camera";
-import { opening, showing } from "./framing";
+import { type Frame, opening, showing } from "./framing";
 
 const boxWithKey = (scene: Scene, key: string | null) => scene.boxes.find(({ item }) => item.key === key);
 
@@ -29,17 +29,20 @@ export function useAutoFraming(
 ) {
   const sought = useSought();
   const framed = useRef<Scene | null>(null);
+  /** While the camera still has this frame, the reader has not moved it. */
+  const openingFrame = useRef<Frame | null>(null);
 
   useLayoutEffect(() => {
     if (!viewport) return;
     const before = framed.current;
     framed.current = scene;
-    const old = useCamera.getState().viewport;
+    const { viewport: old, frame } = useCamera.getState();
     if (old !== viewport) useCamera.setState({ viewport });
 
-    if (!before) {
-      const frame = opening(scene, viewport);
-      jumpTo(selectedBox ? showing(selectedBox, frame, viewport) : frame);
+    if (!before || (old !== viewport && frame === openingFrame.current && !sought)) {
+      const whole = opening(scene, viewport);
+      openingFrame.current = selectedBox ? showing(selectedBox, whole, viewport) : whole;
+      jumpTo(openingFrame.current);
       return;
     }
     if (old.width !== viewport.width) panBy((viewport.width - old.width) / 2, 0);

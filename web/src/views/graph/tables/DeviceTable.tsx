@@ -31,7 +31,7 @@ function columnsOf(facts: Facts, baseline: Facts | null): Column<DeviceSummary>[
     {
       title: "Device",
       width: "minmax(240px, 1fr)",
-      value: (device) => device.name,
+      value: (device) => device.place,
       render: ({ index, remark, used }) => (
         <>
           <DeviceName facts={facts} device={index} />{" "}
