@@ -81,7 +81,8 @@ class Transformer:
     def __init__(self, blocks: int) -> None:
         self.traced = TracedGraph()
         self._forward: list[ForwardOp] = []
-        self._variables: list[str] = []
+        # The device of each.
+        self._variables: dict[str, int] = {}
         flow = self.traced.add("input/tokens", "IteratorGetNext")
         flow = self._op("embedding/lookup", "GatherV2", flow, self._variable("embedding/table"))
         for index in range(blocks):
@@ -100,7 +101,7 @@ class Transformer:
         add = self.traced.add
         shape = add(f"{name}/Initializer/shape", "Const", runs=False)
         value = add(f"{name}/Initializer/uniform", "RandomUniform", shape, runs=False)
-        self._variables.append(add(name, "VariableV2"))
+        self._variables[add(name, "VariableV2")] = self.traced.device
         add(f"{name}/Assign", "Assign", name, value, runs=False)
         return add(f"{name}/read", "Identity", name)
 
@@ -143,7 +144,8 @@ class Transformer:
         prefix = add("save/Const", "Const", runs=False)
         add("save/SaveV2", "SaveV2", prefix, *self._variables, runs=False)
         restored = add("save/RestoreV2", "RestoreV2", prefix, runs=False)
-        for index, name in enumerate(self._variables):
+        for index, (name, device) in enumerate(self._variables.items()):
+            self.traced.device = device
             add(f"save/Assign_{index}", "Assign", name, f"{restored}:{index}", runs=False)
 
 

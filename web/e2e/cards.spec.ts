@@ -131,12 +131,19 @@ test("markup in names stays text, and a CSV starts no formula", async ({ dashboa
 
 test("a chart that cannot be fetched says why, and can be retried", async ({ dashboard, page }) => {
   dashboard.write("a", tagged(["loss"]));
-  await page.route("**/api/scalars/chart", (route) => route.fulfill({ status: 500, body: "Out of memory" }));
+  // It fails until the press, since a chart is also fetched again unasked, as when its size settles.
+  await page.addInitScript(() =>
+    addEventListener("click", () => sessionStorage.setItem("pressed", "yes"), true),
+  );
+  await page.route("**/api/scalars/chart", async (route) => {
+    const isPressed = await page.evaluate(() => sessionStorage.getItem("pressed"));
+    await (isPressed ? route.continue() : route.fulfill({ status: 500, body: "Out of memory" }));
+  });
   await dashboard.open();
   await expect(page.getByRole("status")).toHaveText("Live");
   await expect(dashboard.card("loss").root.getByRole("alert")).toContainText("Out of memory");
-  await page.unrouteAll();
   await dashboard.button("Retry").click();
   await dashboard.card("loss").expectPoints(2);
+  await page.unrouteAll({ behavior: "wait" });
   await expect(page.getByRole("alert")).toHaveCount(0);
 });

@@ -27,14 +27,18 @@ test("a graph without summaries is shown, and the scalar view says why it has no
 }) => {
   dashboard.copy("corpus/logs/tf1-graph-only");
   await dashboard.open();
-  await graph.colourBy("Time");
-  await expect(graph.legend).toContainText("No step of this graph was traced.");
-  await expect(page.getByRole("main")).toContainText("no traced step");
-  await dashboard.button("Show the fix").click();
-  await expect(page.getByRole("region", { name: "Tables" })).toContainText("FULL_TRACE");
-
+  await expect(graph.box("weights")).toBeVisible();
   await dashboard.button("Scalars").click();
   await expect(page.getByRole("main")).toContainText("stats/max_weight");
+});
+
+test("a colouring that needs a trace says how to record one", async ({ dashboard, graph, page }) => {
+  dashboard.copy("corpus/logs/tf1-estimator/eval");
+  await dashboard.open("#view=graphs");
+  await graph.colourBy("Time");
+  await expect(graph.legend).toContainText("No step of this graph was traced.");
+  await dashboard.button("Show the fix").click();
+  await expect(page.getByRole("region", { name: "Tables" })).toContainText("FULL_TRACE");
 });
 
 test("with no graph the view says how to log one, then shows the first", async ({
@@ -61,7 +65,7 @@ test("a graph that cannot be read says why, and another can be picked", async ({
   await expect(graph.box("layer1")).toBeVisible();
 
   await graph.pick("Graph", "graph.pbtxt");
-  await expect(page.getByRole("alert")).toContainText("graph.pbtxt");
+  await expect(page.getByRole("alert")).toContainText("cannot be opened as a graph");
   await graph.pick("Graph", "sound");
   await expect(graph.box("layer1")).toBeVisible();
 });
@@ -150,7 +154,6 @@ test("names, ops, devices and attributes stay text, in the page and in an export
     { name: `${entities}/bell\u0007`, op: "Neg", inputs: [`${entities}/__proto__`, "<img src=m>"] },
   ]);
   await dashboard.open("#colourBy=device");
-  await graph.toggle(entities);
   await graph.find("onerror");
   await expect(graph.panel.getByRole("heading", { name: markup })).toBeVisible();
   await expect(graph.fact("<img src=k>")).toContainText("<img src=v>");

@@ -72,9 +72,10 @@ test("a loop's body has its count, and a dead branch did not run", async ({ dash
 test("picking a worker shows where that worker's step ran", async ({ dashboard, graph }) => {
   dashboard.copy("corpus/logs/tf1-distributed");
   await dashboard.open("#view=graphs&colourBy=device");
-  await graph.find("hidden/MatMul");
+  await graph.find("hidden/Relu");
   await expect(graph.fact("Device")).toContainText(/chief\/0 CPU:0.*worker\/0 CPU:0/);
 
+  const fills = new Set<string | null>();
   for (const [worker, other] of [
     ["worker/0", "chief/0"],
     ["chief/0", "worker/0"],
@@ -82,8 +83,10 @@ test("picking a worker shows where that worker's step ran", async ({ dashboard, 
     await graph.pick("Worker", worker);
     await expect(graph.fact("Device")).toContainText(`${worker} CPU:0`);
     await expect(graph.fact("Device")).not.toContainText(other);
-    await expect(graph.box("hidden/MatMul")).toContainText(worker);
+    await expect(graph.box("hidden/Relu")).toContainText(worker);
+    fills.add(await graph.fillOf("hidden/Relu"));
   }
+  expect(fills.size).toBe(2);
   await graph.find("hidden/kernel VariableV2");
   await expect(graph.fact("Device")).toContainText("ps/0 CPU:0");
 });
@@ -145,7 +148,7 @@ test.describe("on an Estimator's traces", () => {
   });
 
   test("steps can be picked, averaged and subtracted", async ({ graph }) => {
-    await graph.find("conv/Conv2D");
+    await graph.find("conv/Relu");
     const times = new Set<string>();
     for (const step of ["step_6", "step_26", "Average of all 6"]) {
       await graph.pick("Step", step);
@@ -157,7 +160,7 @@ test.describe("on an Estimator's traces", () => {
     await graph.pick("Compare with", "step_6");
     await expect(graph.legend).toContainText("Change in time");
     await expect(graph.fact("Time")).toContainText(/[+−]\d.* from /);
-    await expect(graph.box("conv/Conv2D")).toContainText(/[+−]\d/);
+    await expect(graph.box("conv/Relu")).toContainText(/[+−]\d/);
 
     await graph.pick("Compare with", "step_26");
     await expect(graph.legend).toContainText("The two steps do not differ.");

@@ -17,7 +17,6 @@ export interface SceneBox extends Rect {
 
 export interface ScenePort extends Rect, Port {
   id: number;
-  edges: number[];
 }
 
 export interface SceneEdge extends Route {
@@ -101,8 +100,7 @@ function addInside(scene: Scene, inside: Inside, origin: Point, doorXs: BySide<n
   interior.ports.forEach((port, index) => {
     const at = main.length + index;
     if (at === doors.input || at === doors.output) return;
-    const edges = interior.links.flatMap((link) => (link.from === at || link.to === at ? link.edges : []));
-    scene.ports.push({ ...port, ...shifted(solution.boxes[at], origin), id: scene.ports.length, edges });
+    scene.ports.push({ ...port, ...shifted(solution.boxes[at], origin), id: scene.ports.length });
   });
 
   let y = origin.y + PADDING - paddingBy(doors.input);

@@ -1,14 +1,19 @@
 import { groupBy } from "../../../state/collections";
+import { formatCount } from "../../../ui/format";
 import { ancestorsOf, type Item, isAside, NOTHING } from "./item";
 import type { Link } from "./links";
 import type { Outline } from "./outline";
 
-/** Stands, inside an open box, for something that is not there: a neighbour outside, or a missing input. */
+/**
+ * Stands, inside an open box, for something that is not there: a neighbour outside, or a missing input. A hub
+ * is a neighbour of so many boxes that its links would bury the rest, so it only tells their number.
+ */
 export interface Port {
-  kind: "input" | "output" | "missing";
+  kind: "input" | "output" | "hub" | "missing";
   label: string;
   /** Where it leads, if that is one place. */
   target: Item | null;
+  edges: number[];
 }
 
 /** What an open box shows. The ends of links count through `main` and then through `ports`. */
@@ -20,6 +25,7 @@ export interface Interior {
 }
 
 const MOST_PORTS_A_SIDE = 5;
+const MOST_LINKS_A_PORT = 8;
 
 interface Crossing {
   sibling: number;
@@ -37,11 +43,20 @@ function neighbourOf(far: Item, around: ReadonlySet<Item>): Item {
   return neighbour;
 }
 
-function addPort(interior: Interior, port: Port, crossings: readonly Omit<Crossing, "neighbour">[]): void {
-  const position = interior.main.length + interior.ports.push(port) - 1;
-  for (const [sibling, own] of groupBy(crossings, (crossing) => crossing.sibling)) {
+function addPort(interior: Interior, port: Omit<Port, "edges">, crossings: readonly Crossing[]): void {
+  const edgesOf = (own: readonly Crossing[]) => own.map(({ edge }) => edge);
+  const bySibling = groupBy(crossings, ({ sibling }) => sibling);
+  if (bySibling.size > MOST_LINKS_A_PORT) {
+    const boxes = `${formatCount(bySibling.size)} boxes`;
+    const label = port.kind === "input" ? `${port.label} → ${boxes}` : `${boxes} → ${port.label}`;
+    interior.ports.push({ ...port, kind: "hub", label, edges: edgesOf(crossings) });
+    return;
+  }
+  const position = interior.main.length + interior.ports.length;
+  interior.ports.push({ ...port, edges: edgesOf(crossings) });
+  for (const [sibling, own] of bySibling) {
     const [from, to] = port.kind === "output" ? [sibling, position] : [position, sibling];
-    interior.links.push({ from, to, edges: own.map(({ edge }) => edge) });
+    interior.links.push({ from, to, edges: edgesOf(own) });
   }
 }
 
@@ -60,7 +75,8 @@ function addMissingInputs(interior: Interior, outline: Outline): void {
     // PyTorch never logs the module that a weight is fetched from.
     if (names.length === 0 || item.isVariable) return;
     const label = `missing: ${names.length === 1 ? names[0] : `${names.length} inputs`}`;
-    const position = interior.main.length + interior.ports.push({ kind: "missing", label, target: item }) - 1;
+    const position =
+      interior.main.length + interior.ports.push({ kind: "missing", label, target: item, edges: [] }) - 1;
     interior.links.push({ from: position, to: sibling, edges: [] });
   });
 }

@@ -47,6 +47,15 @@ test("many neighbours share one port", () => {
   expect(arrowsIn(outline, "scope:sum")).toEqual(["(6 inputs) > AddN", "AddN > Neg"]);
 });
 
+test("a neighbour of very many boxes is named, and its links are left out", () => {
+  const takers = [..."abcdefghijkl"].map((name) => node(`save/${name}`, "Assign", "restore"));
+  const outline = outlineOf([node("restore", "Restore"), ...takers]);
+  const { ports, links } = interiorOf(outline, groupOf(outline, "scope:save"));
+  expect(ports).toMatchObject([{ kind: "hub", label: "restore → 12 boxes" }]);
+  expect(ports[0].edges).toHaveLength(12);
+  expect(links).toEqual([]);
+});
+
 test("an input that names no node is shown as missing", () => {
   expect(arrowsIn(outlineOf([node("a", "Neg", "ghost")]), "scope:")).toEqual(["(missing: ghost) > a"]);
 });

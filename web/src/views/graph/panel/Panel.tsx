@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { MODEL_ROLE } from "../../../api/graph";
 import { IconButton } from "../../../ui/Icon";
 import { Toggle } from "../../../ui/Toggle";
@@ -13,6 +13,10 @@ import { GroupDetails } from "./GroupDetails";
 import { NodeDetails } from "./NodeDetails";
 import { Overview } from "./Overview";
 import "./panel.css";
+
+function breakableAtSlashes(name: string): ReactNode[] {
+  return [...name.matchAll(/[^/]*\/|[^/]+/g)].flatMap((part) => [part[0], <wbr key={part.index} />]);
+}
 
 function Tracing() {
   const inputs = useGraphSettings((settings) => settings.tracesInputs);
@@ -44,7 +48,7 @@ function Details({ exhibit, subject }: { exhibit: Exhibit; subject: Subject }) {
     <>
       <header>
         <IconButton icon="close" label="Clear the selection" onClick={() => select(null)} />
-        <h2>{nameOf(graph, subject)}</h2>
+        <h2>{breakableAtSlashes(nameOf(graph, subject))}</h2>
         <p className="muted">
           {describeSubject(graph, facts, subject)}
           {role !== MODEL_ROLE && ` · ${ROLE_NAMES[role]}`}

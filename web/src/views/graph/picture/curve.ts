@@ -3,10 +3,15 @@ import type { Point } from "../layout/geometry";
 const ARROW_LENGTH = 6;
 const ARROW_HALF_WIDTH = 3;
 
+/** Any rounder, and an edge beside a tall box would cut its corner. */
+const TALLEST_CORNER = 20;
+
 const spell = ({ x, y }: Point) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
-function between(from: Point, to: Point, share: number): Point {
-  return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+/** Where the rounding of a corner ends, on the way to the next point. */
+function cornerEnd(corner: Point, next: Point): Point {
+  const share = Math.min(0.5, TALLEST_CORNER / Math.abs(next.y - corner.y));
+  return { x: corner.x + (next.x - corner.x) * share, y: corner.y + (next.y - corner.y) * share };
 }
 
 /** A path from the first point to the last, with the corners rounded off. */
@@ -14,7 +19,7 @@ export function curveThrough(points: readonly Point[]): string {
   let path = `M${spell(points[0])}`;
   for (let at = 1; at < points.length - 1; at++) {
     const [before, corner, after] = [points[at - 1], points[at], points[at + 1]];
-    path += `L${spell(between(before, corner, 0.5))}Q${spell(corner)} ${spell(between(corner, after, 0.5))}`;
+    path += `L${spell(cornerEnd(corner, before))}Q${spell(corner)} ${spell(cornerEnd(corner, after))}`;
   }
   return `${path}L${spell(points[points.length - 1])}`;
 }

@@ -14,6 +14,7 @@ import { usePointer } from "./usePointer";
 /** The picture under the camera, with what floats over it. */
 export function Surface({ look, isSettled }: { look: Look; isSettled: boolean }) {
   const surface = useRef<HTMLDivElement>(null);
+  const layer = useRef<SVGSVGElement>(null);
   const world = useRef<SVGGElement>(null);
   const viewport = useSize(surface);
   const drawn = useDrawnRegion();
@@ -21,9 +22,13 @@ export function Surface({ look, isSettled }: { look: Look; isSettled: boolean })
   useAutoFraming(look, viewport, isSettled);
 
   useLayoutEffect(() => {
+    let paintedScale = 0;
     const follow = () => {
       const { x, y, scale } = useCamera.getState().frame;
-      world.current?.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+      // A pan only moves the browser's copy of the layer, by whole pixels to keep it sharp. A zoom repaints it.
+      layer.current?.style.setProperty("transform", `translate(${Math.round(x)}px, ${Math.round(y)}px)`);
+      if (scale !== paintedScale) world.current?.setAttribute("transform", `scale(${scale})`);
+      paintedScale = scale;
     };
     follow();
     return useCamera.subscribe(follow);
@@ -46,7 +51,7 @@ export function Surface({ look, isSettled }: { look: Look; isSettled: boolean })
         onKeyDown={(event) => handleKey(event, look)}
         {...pointerHandlers}
       >
-        <svg role="none">
+        <svg ref={layer} role="none">
           <g ref={world}>{isDrawn && <Picture look={look} {...drawn} />}</g>
         </svg>
       </div>

@@ -8,6 +8,8 @@ export interface Frame extends Point {
 }
 
 const MARGIN_PX = 24;
+/** Beside a box that is brought into view, so that its neighbours come with it. */
+const CONTEXT_PX = 96;
 const SMALLEST_SCALE = 0.01;
 const LARGEST_SCALE = 4;
 const LARGEST_FITTED_SCALE = 1.2;
@@ -49,7 +51,8 @@ export function opening(scene: Extent, viewport: Extent): Frame {
 
 /** How far to move a stretch so that it lies within the screen; or its start, if it is too long. */
 function nudge(start: number, length: number, room: number): number {
-  return Math.max(Math.min(0, room - MARGIN_PX - start - length), MARGIN_PX - start);
+  const margin = clamp((room - length) / 2, MARGIN_PX, CONTEXT_PX);
+  return Math.max(Math.min(0, room - margin - start - length), margin - start);
 }
 
 /** Moves and zooms no more than it takes to show a box, readably. One that was far off is centred. */

@@ -59,7 +59,10 @@ export function Table<Row>({ label, rows, columns, order, onOrder, whenEmpty, pi
   // Follows a new pick, but not the picked row to its new place when the order changes.
   const followed = useRef<Row | undefined>(undefined);
   useEffect(() => {
-    if (picked >= 0 && followed.current !== sorted[picked]) virtualizer.scrollToIndex(picked);
+    if (picked >= 0 && followed.current !== sorted[picked]) {
+      const isNear = virtualizer.getVirtualIndexes().includes(picked);
+      virtualizer.scrollToIndex(picked, { align: isNear ? "auto" : "center" });
+    }
     followed.current = sorted[picked];
   }, [picked, sorted, virtualizer]);
 
