@@ -22,7 +22,7 @@ void ExpectConsistent(const IndexedGraph& graph, const GraphReport& report) {
   double micros_of_ops = 0;
   for (const NodeReport& node : report.nodes) {
     EXPECT_EQ(node.placement.device == kNoDevice, node.placement.source == DeviceSource::kUnknown);
-    EXPECT_EQ(node.status == Status::kRan, !node.shares.empty());
+    EXPECT_EQ(node.status == Status::kRan, node.cost.count > 0);
     micros_of_ops += node.cost.micros;
   }
   for (const auto& [key, added] : report.added_ops) micros_of_ops += added.cost.micros;

@@ -118,3 +118,14 @@ def test_runs_that_merely_share_a_graph_are_not_one_job():
     assert {t["run"] for t in Report(PLACEMENT, "--run", "placed", "--average").json["traces"]} == {
         "placed"
     }
+
+
+def test_a_fused_node_is_on_every_worker_that_did_its_work(serve):
+    graph = ServedGraph(serve(DISTRIBUTED), run=".")
+    analysis = graph.analysis("chief_step_4", "worker_step_12")
+    shares = {
+        analysis["devices"][share["device"]]["task"]: share["count"]
+        for share in analysis["shares"]
+        if graph.names[share["node"]] == "hidden/MatMul"
+    }
+    assert shares == {CHIEF: 0, WORKER: 0}

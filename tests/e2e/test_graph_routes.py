@@ -56,6 +56,17 @@ def test_plumbing_is_told_from_the_model(estimator):
     assert roles_of(lambda name: ops[name].endswith("Summary")) == {SUMMARY}
 
 
+def test_plumbing_is_named_after_what_it_serves(estimator):
+    roles = estimator.column("role")
+    assert {roles[name] for name in ("AsString", "StringJoin", "truediv")} == {SUMMARY}
+    assert roles["IteratorToStringHandle"] == INITIALIZER
+
+
+def test_a_loss_behind_a_loop_is_the_models(serve):
+    roles = ServedGraph(serve(PLACEMENT / "control-flow")).column("role")
+    assert (roles["while/Exit_1"], roles["loss"]) == (MODEL, MODEL)
+
+
 def test_shapes_and_attributes_read_as_text(estimator):
     [conv] = [n for n in logged_graph(ESTIMATOR).node if n.name == "conv/Conv2D"]
     [shape] = conv.attr["_output_shapes"].list.shape

@@ -40,7 +40,7 @@ struct NodeReport {
   std::string ran_as;               // Where that is not the node's own op.
   std::vector<std::string> shapes;  // As measured.
   Cost cost;
-  std::map<DeviceIndex, Cost> shares;
+  std::map<DeviceIndex, Cost> shares;  // Nothing, on a device where another op did its work.
 };
 
 struct DeviceReport {

@@ -43,6 +43,7 @@ void ReportBuilder::AddOutcomes(const MatchedStep& step, const std::vector<Outco
   for (NodeIndex index = 0; index < graph_.size(); ++index) {
     const Outcome& outcome = outcomes[index];
     NodeReport& node = report_.nodes[index];
+    if (outcome.shares_device) node.shares.try_emplace(report_.DeviceNamed(outcome.done_by->device));
     if (node.status && *node.status <= outcome.status) continue;
     node.status = outcome.status;
     node.rewrite = outcome.rewrite;
@@ -121,7 +122,7 @@ void ReportBuilder::SumUp() {
   const auto count = [&](ScopeIndex scope, DeviceIndex device, const Cost& cost) {
     report_.scopes[scope].Add(cost);
     report_.devices[device].cost.Add(cost);
-    ++report_.devices[device].ops_run;
+    if (cost.count > 0) ++report_.devices[device].ops_run;
   };
   for (NodeIndex index = 0; index < graph_.size(); ++index) {
     NodeReport& node = report_.nodes[index];

@@ -38,17 +38,20 @@ Role RoleOfOp(const Node& node) {
   if (ops::Mentions(node.op, {"Summary"})) return Role::kSummary;
   const bool sets_first_value = ops::IsOneOf(node.op, {"Assign", "AssignVariableOp"}) &&
                                 !node.inputs.empty() && node.name == node.inputs[0].node + "/Assign";
-  const bool initializes =
-      sets_first_value || ops::FillsTable(node.op) ||
-      ops::IsOneOf(node.op, {"IsVariableInitialized", "VarIsInitializedOp", "MakeIterator"}) ||
-      (node.op == "NoOp" && LastPart(node.name) == "init");
+  const bool initializes = sets_first_value || ops::FillsTable(node.op) ||
+                           ops::IsOneOf(node.op, {"IsVariableInitialized", "VarIsInitializedOp",
+                                                  "MakeIterator", "IteratorToStringHandle"}) ||
+                           (node.op == "NoOp" && LastPart(node.name) == "init");
   return initializes ? Role::kInitializer : Role::kModel;
 }
 
 class RoleFinder {
  public:
   explicit RoleFinder(const IndexedGraph& graph)
-      : graph_(graph), scopes_(graph.scope_tree().scopes()), roles_(graph.size()) {}
+      : graph_(graph),
+        scopes_(graph.scope_tree().scopes()),
+        roles_(graph.size()),
+        is_inherited_(graph.size()) {}
 
   std::vector<Role> Find() {
     AssignByNameAndOp();
@@ -106,6 +109,7 @@ class RoleFinder {
         roles_[node] = roles_[edge.from];
         if (roles_[node] == Role::kModel) break;
       }
+      is_inherited_[node] = roles_[node] != Role::kModel;
     }
   }
 
@@ -113,7 +117,9 @@ class RoleFinder {
   void SpreadToProducers() {
     const std::vector<bool> has_model_data = FindModelData();
     for (const NodeIndex node : graph_.in_order() | std::views::reverse) {
-      const Role served = roles_[node] == Role::kModel ? OnlyRoleServed(node) : Role::kModel;
+      // What a node is for says more than what it reads: a summary may be made from the global step.
+      const bool is_open = roles_[node] == Role::kModel || is_inherited_[node];
+      const Role served = is_open ? OnlyRoleServed(node) : Role::kModel;
       if (served == Role::kModel) continue;
       const bool is_slot = ops::IsVariable(graph_[node].op) && served == Role::kOptimizer && !IsTrained(node);
       if (!has_model_data[node] || is_slot || ReadsVariable(node)) roles_[node] = served;
@@ -142,13 +148,22 @@ class RoleFinder {
   // Whatever comes from the model's inputs or variables.
   std::vector<bool> FindModelData() const {
     std::vector<bool> has_data(graph_.size());
-    for (const NodeIndex node : graph_.in_order()) {
-      if (roles_[node] != Role::kModel) continue;
+    std::vector<NodeIndex> pending;
+    const auto reach = [&](NodeIndex node) {
+      if (roles_[node] != Role::kModel || has_data[node]) return;
+      has_data[node] = true;
+      pending.push_back(node);
+    };
+    for (NodeIndex node = 0; node < graph_.size(); ++node) {
       const std::string& op = graph_[node].op;
-      const bool is_source = graph_.FirstInputOf(node) == kNoNode && !ops::IsConstant(op) && op != "NoOp";
-      has_data[node] = is_source || std::ranges::any_of(graph_.InputsOf(node), [&](const Edge& edge) {
-                         return !edge.is_control() && has_data[edge.from];
-                       });
+      if (graph_.FirstInputOf(node) == kNoNode && !ops::IsConstant(op) && op != "NoOp") reach(node);
+    }
+    while (!pending.empty()) {
+      const NodeIndex node = pending.back();
+      pending.pop_back();
+      for (const Edge& edge : graph_.OutputsOf(node)) {
+        if (!edge.is_control()) reach(edge.to);
+      }
     }
     return has_data;
   }
@@ -156,6 +171,7 @@ class RoleFinder {
   const IndexedGraph& graph_;
   const std::vector<ScopeTree::Scope>& scopes_;
   std::vector<Role> roles_;
+  std::vector<bool> is_inherited_;  // The role is only that of its inputs.
 };
 
 }  // namespace
