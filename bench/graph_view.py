@@ -1,13 +1,15 @@
 """From opening the page on a large graph to its top level, and the frames while it is dragged.
 
-Each round has a new server, which has found the graph but not yet been asked for it, and a new
-browser. Screenshots in build/bench/screenshots show each graph before the drag.
+Each round has a new server, which has listed the graph but not yet been asked for it, and a new
+browser. The graph is dragged at its top level, and again once a search has opened the boxes around
+an op deep inside it. Screenshots in build/bench/screenshots show it before each drag.
 """
 
 import itertools
 import math
 import statistics
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from playwright.sync_api import Page
 
@@ -17,68 +19,100 @@ from bench.report import Row, duration
 from bench.servers import serving
 from bench.settings import LOGS, OUTPUT, TENSORGLASS, Settings
 
-GRAPHS: dict[str, Callable[[], graph_logs.TracedGraph]] = {
-    "transformer": lambda: graph_logs.transformer(100_000),
-    "chain": lambda: graph_logs.chain(50_000),
-}
 OPEN_LIMIT_SECONDS = 2.0
 # At 60 Hz, a frame this long means that more than one in a row was dropped.
 FRAME_LIMIT_SECONDS = 0.034
-SETTLE_MILLISECONDS = 1000
+SETTLE_MILLISECONDS = 1500
 DRAG_MOVES = 120
-DRAG_RADIUS = 150
+# Far enough to leave the margin that the page draws around what is in sight.
+DRAG_RADIUS = 320
 
 RECORD_FRAMES = """() => {
-  window.frameTimes = [];
+  const times = (window.frameTimes = []);
   const record = (time) => {
-    window.frameTimes.push(time);
-    requestAnimationFrame(record);
+    times.push(time);
+    if (window.frameTimes === times) requestAnimationFrame(record);
   };
   requestAnimationFrame(record);
 }"""
 
 
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    generate: Callable[[], graph_logs.TracedGraph]
+    deep_op: str
+
+
+@dataclass(frozen=True)
+class Round:
+    """All in seconds."""
+
+    opening: float
+    top_frames: list[float]
+    deep_frames: list[float]
+
+
+WORKLOADS = [
+    # Its saver has the most crowded scope.
+    Workload("transformer", lambda: graph_logs.transformer(100_000), "save/Assign_3050"),
+    Workload("chain", lambda: graph_logs.chain(50_000), "Exp_8000"),
+]
+
+
 def measure(settings: Settings) -> Iterator[Row]:
-    for name, generate in GRAPHS.items():
-        traced = generate()
-        traced.write(LOGS / name)
-        what = f"`{name}` of {len(traced.graph.node):,} nodes"
-        rounds = [open_and_drag(name) for _ in range(settings.rounds)]
-        opening = statistics.median(seconds for seconds, _ in rounds)
+    for workload in WORKLOADS:
+        traced = workload.generate()
+        traced.write(LOGS / workload.name)
+        what = f"`{workload.name}` of {len(traced.graph.node):,} nodes"
+        rounds = [open_and_drag(workload) for _ in range(settings.rounds)]
+        opening = statistics.median(each.opening for each in rounds)
         yield Row(
             f"Page to top level, {what}",
             ours=duration(opening),
             target=f"under {OPEN_LIMIT_SECONDS:.0f} s",
             met=opening < OPEN_LIMIT_SECONDS,
         )
-        frames = [frame for _, own in rounds for frame in own]
-        slow = statistics.quantiles(frames, n=20)[-1]
-        yield Row(
-            f"Frame while panning, {what}",
-            ours=f"median {duration(statistics.median(frames))}; p95 {duration(slow)}",
-            target=f"p95 under {FRAME_LIMIT_SECONDS * 1000:.0f} ms",
-            met=slow < FRAME_LIMIT_SECONDS,
-        )
+        yield frames_row(f"the top level, {what}", [each.top_frames for each in rounds])
+        yield frames_row(f"open scopes, {what}", [each.deep_frames for each in rounds])
 
 
-def open_and_drag(name: str) -> tuple[float, list[float]]:
-    with serving(TENSORGLASS, LOGS / name) as server, blank_page() as page:
+def frames_row(what: str, drags: list[list[float]]) -> Row:
+    frames = list(itertools.chain.from_iterable(drags))
+    slow = statistics.quantiles(frames, n=20)[-1]
+    return Row(
+        f"Frame while panning {what}",
+        ours=f"median {duration(statistics.median(frames))}; p95 {duration(slow)}; "
+        f"longest {duration(max(frames))}",
+        target=f"p95 under {FRAME_LIMIT_SECONDS * 1000:.0f} ms",
+        met=slow < FRAME_LIMIT_SECONDS,
+    )
+
+
+def open_and_drag(workload: Workload) -> Round:
+    with serving(TENSORGLASS, LOGS / workload.name) as server, blank_page() as page:
         server.wait_until(lambda: race.get(server.port, "/data/runs"))
         page.add_init_script(element_stopwatch("[data-graph-drawn]"))
         page.goto(f"{server.url}#view=graphs", wait_until="commit")
         opening = page.wait_for_function("window.firstDrawn").json_value() / 1000
-        page.wait_for_timeout(SETTLE_MILLISECONDS)
-        page.screenshot(path=OUTPUT / "screenshots" / f"{name}-tensorglass.png")
-        return opening, time_drag(page)
+        page.get_by_role("region", name="Slowest ops").wait_for()
+        top_frames = time_drag(page, f"{workload.name}-top")
+
+        finder = page.get_by_role("combobox", name="Find a node")
+        finder.fill(workload.deep_op)
+        finder.press("Enter")
+        page.get_by_role("treeitem", name=workload.deep_op, exact=True).wait_for()
+        return Round(opening, top_frames, time_drag(page, f"{workload.name}-deep"))
 
 
-def time_drag(page: Page) -> list[float]:
+def time_drag(page: Page, screenshot_name: str) -> list[float]:
     """The length of each frame while the pointer drags the graph round most of a circle."""
+    page.wait_for_timeout(SETTLE_MILLISECONDS)
     surface = page.locator("[data-graph-surface]")
     box = surface.bounding_box()
     if box is None:
         raise SystemExit("the graph is not visible")
-    before = surface.screenshot()
+    before = surface.screenshot(path=OUTPUT / "screenshots" / f"{screenshot_name}.png")
 
     def move_to(angle: float) -> None:
         page.mouse.move(

@@ -74,9 +74,10 @@ export function graphOf(samples: readonly NodeSample[]): Graph {
     request: samples.map(() => -1),
     shapes: samples.map(({ shape }) => [shape ?? ""]),
   };
+  const dialect = ops.some((op) => op.startsWith("aten::")) ? "pytorch" : "tensorflow";
   const unused = { requests: [], traces: [], findings: [] };
   const structure = { version: "1", ops, nodes, scopes, edges, missing_inputs: missing, ...unused };
-  return indexGraph("sample", { ...structure, dialect: "tensorflow" });
+  return indexGraph("sample", { ...structure, dialect });
 }
 
 export function outlineOf(samples: readonly NodeSample[], inlinedRoles: string[] = []): Outline {

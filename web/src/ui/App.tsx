@@ -1,4 +1,4 @@
-import { Suspense, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { useServer } from "../state/server";
 import { useSettings } from "../state/settings";
 import { VIEWS } from "../views/registry";
@@ -55,9 +55,7 @@ export function App() {
         <main>
           {catalog && (
             <ErrorBoundary key={view.id}>
-              <Suspense fallback={<Placeholder title="Loading…" waiting />}>
-                <view.component catalog={catalog} />
-              </Suspense>
+              <view.component catalog={catalog} />
             </ErrorBoundary>
           )}
           {!catalog && catalogError === null && <Placeholder title="Loading…" waiting />}

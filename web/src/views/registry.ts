@@ -1,5 +1,6 @@
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
 import type { Catalog } from "../api/catalog";
+import { lazyView } from "../ui/lazyView";
 import { ScalarsView } from "./scalars/ScalarsView";
 
 export interface ViewProps {
@@ -20,7 +21,7 @@ export interface View {
   lackFinding?: string;
   /** False for a view that shows one run at a time, and so has no use for the run list. */
   comparesRuns: boolean;
-  /** Wrap it in React's `lazy` to keep its code out of the first download. */
+  /** Wrap it in `lazyView` to keep its code out of the first download. */
   component: ComponentType<ViewProps>;
 }
 
@@ -40,6 +41,6 @@ export const VIEWS: readonly View[] = [
     title: "Graph",
     hasData: (catalog) => catalog.has_graphs,
     comparesRuns: false,
-    component: lazy(() => import("./graph/GraphView")),
+    component: lazyView(() => import("./graph/GraphView")),
   },
 ];

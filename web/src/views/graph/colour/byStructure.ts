@@ -17,7 +17,7 @@ function findLookalikes(outline: Outline): Item[][] {
   }
   const isBlock = (item: Item) =>
     item.kind === "scope" && !item.isVariable && item !== root && !isAside(item);
-  return setsOf([...outline.allGroups()].filter(isBlock))
+  return setsOf(outline.allGroups().filter(isBlock))
     .filter((alike) => alike.length > 1)
     .sort((a, b) => b[0].size - a[0].size || b.length - a.length);
 }

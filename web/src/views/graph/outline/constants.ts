@@ -23,9 +23,10 @@ export function findHosts(graph: Graph): Int32Array {
   const { edges, nodes } = graph;
   const isConstant = findConstants(graph);
   const hosts = new Int32Array(graph.nodeCount).fill(NO_HOST);
-  const uses = [...edges.from.keys()].filter(
-    (edge) => isConstant[edges.from[edge]] && edges.slot[edge] !== CONTROL_SLOT,
-  );
+  const uses: number[] = [];
+  edges.from.forEach((from, edge) => {
+    if (isConstant[from] && edges.slot[edge] !== CONTROL_SLOT) uses.push(edge);
+  });
   for (const edge of uses) {
     const [from, to] = [edges.from[edge], edges.to[edge]];
     if (isConstant[to]) continue;

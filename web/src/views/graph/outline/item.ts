@@ -39,9 +39,12 @@ export const opKey = (name: string) => `op:${name}`;
 export const scopeKey = (name: string) => `scope:${name}`;
 export const addedKey = (name: string) => `added:${name}`;
 
+/** Larger numbers are stored on the heap, which makes an outline several times slower to build. */
+const SIGNATURE_BITS = 2 ** 30 - 1;
+
 export function scramble(value: number): number {
   const mixed = Math.imul(value ^ (value >>> 16) ^ 0x9e3779b9, 0x85ebca6b);
-  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 2;
 }
 
 export function makeGroup(kind: ItemKind, key: string, label: string, children: readonly Item[]): Item {
@@ -53,7 +56,7 @@ export function makeGroup(kind: ItemKind, key: string, label: string, children: 
     parent: null,
     children,
     node: -1,
-    firstNode: Infinity,
+    firstNode: children.at(0)?.firstNode ?? 0,
     constants: NOTHING,
     size: 0,
     signature: 0,
@@ -70,7 +73,7 @@ export function makeGroup(kind: ItemKind, key: string, label: string, children: 
     if (child.kind === "aside") continue;
     group.hasWeights ||= child.hasWeights;
     // A sum, so that order does not matter.
-    group.signature = (group.signature + scramble(child.signature)) | 0;
+    group.signature = (group.signature + scramble(child.signature)) & SIGNATURE_BITS;
   }
   return group;
 }

@@ -1,6 +1,5 @@
 import { MODEL_ROLE } from "../../../api/graph";
-import { groupBy } from "../../../state/collections";
-import { type Graph, opOf } from "../data/graph";
+import type { Graph } from "../data/graph";
 import { ROLE_NAMES } from "../wording";
 import { findHosts, NO_HOST } from "./constants";
 import { fold } from "./fold";
@@ -25,10 +24,14 @@ function limitDepth(parents: readonly number[]): number[] {
 }
 
 function prevailingRole(items: readonly Item[]): number {
+  if (items.every(({ role }) => role === items[0].role)) return items.at(0)?.role ?? MODEL_ROLE;
   const sizes = ROLE_NAMES.map(() => 0);
   for (const { role, size } of items) sizes[role] += size;
   return sizes[MODEL_ROLE] > 0 ? MODEL_ROLE : sizes.indexOf(Math.max(...sizes));
 }
+
+const isInWrittenOrder = (item: Item, at: number, items: readonly Item[]) =>
+  at === 0 || items[at - 1].firstNode < item.firstNode;
 
 /** The graph as a tree of boxes. Every node counts in exactly one place, so totals stay true. */
 export class Outline {
@@ -36,8 +39,11 @@ export class Outline {
   readonly links: LinkFinder;
   private readonly hosts: Int32Array;
   private readonly opItems: (Item | undefined)[];
-  private readonly scopeItems = new Map<number, Item>();
-  private readonly groups = new Map<string, Item>();
+  private readonly scopeItems: (Item | undefined)[];
+  private readonly isVariableOp: readonly boolean[];
+  private readonly groups: Item[] = [];
+  /** Made at the first look-up, which the first picture does not need. */
+  private groupsByKey: Map<string, Item> | undefined;
 
   /** `inlinedRoles` names the kinds of plumbing that do not step aside. */
   constructor(
@@ -47,6 +53,8 @@ export class Outline {
     this.links = new LinkFinder(graph);
     this.hosts = findHosts(graph);
     this.opItems = new Array(graph.nodeCount);
+    this.scopeItems = new Array(graph.scopes.name.length);
+    this.isVariableOp = graph.ops.map((op) => VARIABLE_OPS.has(op));
 
     const { parent: parents } = graph.scopes;
     const homes = limitDepth(parents);
@@ -86,23 +94,25 @@ export class Outline {
   /** The nearest item for a scope that has none. */
   itemOfScope(scope: number): Item {
     for (let at = scope; at > 0; at = this.graph.scopes.parent[at]) {
-      const item = this.scopeItems.get(at);
+      const item = this.scopeItems[at];
       if (item) return item;
     }
     return this.root;
   }
 
-  group(key: string): Item | undefined {
-    return this.groups.get(key);
+  group(key: string | null): Item | undefined {
+    if (key === null) return undefined;
+    this.groupsByKey ??= new Map(this.groups.map((group) => [group.key, group]));
+    return this.groupsByKey.get(key);
   }
 
-  allGroups(): Iterable<Item> {
-    return this.groups.values();
+  allGroups(): readonly Item[] {
+    return this.groups;
   }
 
   private makeOp(node: number, role: number): Item {
     const name = this.graph.nodes.name[node];
-    const isVariable = VARIABLE_OPS.has(opOf(this.graph, node));
+    const isVariable = this.isVariableOp[this.graph.nodes.op[node]];
     const item: Item = {
       kind: "op",
       key: opKey(name),
@@ -124,30 +134,39 @@ export class Outline {
     return item;
   }
 
-  private makeScope(scope: number, members: Item[], constants: number[]): Item {
+  /** The model's part of a scope, then an aside for each kind of its plumbing. */
+  private setAside(name: string, members: readonly Item[]): Item[] {
+    const children: Item[] = [];
+    ROLE_NAMES.forEach((roleName, role) => {
+      if (!members.some((member) => member.role === role)) return;
+      const own = members.filter((member) => member.role === role);
+      const folded = fold(own, this.links);
+      if (role === MODEL_ROLE) children.push(...folded);
+      else children.push(makeGroup("aside", `${roleName.toLowerCase()}:${name}`, roleName, folded));
+    });
+    return children;
+  }
+
+  private makeScope(scope: number, members: Item[], constants: readonly number[]): Item {
     const name = this.graph.scopes.name[scope];
-    members.sort((a, b) => a.firstNode - b.firstNode);
+    if (!members.every(isInWrittenOrder)) members.sort((a, b) => a.firstNode - b.firstNode);
     for (const member of members) member.label = labelWithin(this.graph, member, name);
     const role = prevailingRole(members);
     // Within plumbing there is no model to make way for.
-    const byRole = groupBy(members, (member) => (role === MODEL_ROLE ? member.role : MODEL_ROLE));
-    const children = ROLE_NAMES.flatMap((roleName, index) => {
-      const folded = fold(byRole.get(index) ?? NOTHING, this.links);
-      if (index === MODEL_ROLE || folded.length === 0) return folded;
-      return makeGroup("aside", `${roleName.toLowerCase()}:${name}`, roleName, folded);
-    });
+    const isMixed = role === MODEL_ROLE && members.some((member) => member.role !== MODEL_ROLE);
+    const children = isMixed ? this.setAside(name, members) : fold(members, this.links);
 
     const item = makeGroup("scope", scopeKey(name), name, children);
     item.role = role;
     item.isVariable = members.some((member) => member.isVariable && member.name === name);
     item.constants = constants;
     item.size += constants.length;
-    this.scopeItems.set(scope, item);
+    this.scopeItems[scope] = item;
     return item;
   }
 
   private register(group: Item): void {
-    this.groups.set(group.key, group);
+    this.groups.push(group);
     for (const child of group.children) if (child.kind !== "op") this.register(child);
   }
 }

@@ -19,7 +19,7 @@ interface Props {
 
 function OpFilters({ outline }: { outline: Outline }) {
   const search = useGraphSettings((settings) => settings.opSearch);
-  const group = outline.group(useGraphSettings((settings) => settings.tableScope) ?? "");
+  const group = outline.group(useGraphSettings((settings) => settings.tableScope));
   return (
     <div className="graph-dock-filters">
       {group && (

@@ -75,7 +75,7 @@ interface Props {
 export function OpTable({ exhibit: { graph, outline, baseline }, facts, subject }: Props) {
   const search = useDeferredValue(useGraphSettings((settings) => settings.opSearch));
   const order = useGraphSettings((settings) => settings.opOrder);
-  const group = outline.group(useGraphSettings((settings) => settings.tableScope) ?? "") ?? outline.root;
+  const group = outline.group(useGraphSettings((settings) => settings.tableScope)) ?? outline.root;
 
   const all = useMemo(() => opRowsOf(outline, group, facts, baseline), [outline, group, facts, baseline]);
   const rows = useMemo(() => {
