@@ -11,13 +11,14 @@ interface Match {
 
 /** The best of the scopes and nodes whose name, or op type, holds all the words; and how many do. */
 export function findByText(outline: Outline, text: string, most: number): { best: Subject[]; total: number } {
-  const { nodes, ops } = outline.graph;
+  const { census } = outline;
+  const { nodes, scopes, ops } = outline.graph;
   const matches = matcher({ text, regex: false });
   const found: Match[] = [];
-  for (const group of outline.allGroups()) {
-    if (group.kind !== "scope" || group === outline.root || !matches(group.name)) continue;
-    found.push({ name: group.name, role: group.role, subject: () => itemSubject(group) });
-  }
+  scopes.name.forEach((name, scope) => {
+    if (scope === 0 || !census.hasBox(scope) || !matches(name)) return;
+    found.push({ name, role: census.roleOf(scope), subject: () => itemSubject(outline.itemOfScope(scope)) });
+  });
   nodes.name.forEach((name, node) => {
     if (!matches(`${name} ${ops[nodes.op[node]]}`)) return;
     found.push({ name, role: nodes.role[node], subject: () => nodeSubject(outline, node) });

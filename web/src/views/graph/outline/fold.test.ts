@@ -43,10 +43,11 @@ test("blocks that alternate with others do not fold, since that would draw a cyc
   expect(topOf(chain(names, (index) => (index % 2 === 0 ? "Conv2D" : "MaxPool")))).toEqual(names.toSorted());
 });
 
-test("a flat chain of 50,000 ops is cut into parts that keep its order and are quick to open", () => {
+test("a flat chain of 50,000 ops is cut into parts that keep its order", () => {
   const outline = outlineOf(chain(numbered("n", 50_000), (index) => ["Tanh", "Neg", "Exp"][index % 3]));
-  const widest = Math.max(...[...outline.allGroups()].map(({ children }) => children.length));
+  const parts = outline.root.children;
+  const widest = Math.max(parts.length, ...parts.map(({ children }) => children.length));
   expect(widest).toBeLessThanOrEqual(MOST_CHILDREN);
-  expect(nodesOf(outline.root).every((found, at) => found === at)).toBe(true);
+  expect(parts.flatMap(nodesOf).every((found, at) => found === at)).toBe(true);
   expect(outline.root.size).toBe(50_000);
 });

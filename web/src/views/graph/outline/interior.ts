@@ -1,6 +1,7 @@
+import { MODEL_ROLE } from "../../../api/graph";
 import { groupBy } from "../../../state/collections";
 import { formatCount } from "../../../ui/format";
-import { ancestorsOf, type Item, isAside, NOTHING } from "./item";
+import { ancestorsOf, type Item, NOTHING, TUCKED } from "./item";
 import type { Link } from "./links";
 import type { Outline } from "./outline";
 
@@ -85,15 +86,15 @@ export function interiorOf(outline: Outline, group: Item): Interior {
   const { edges } = outline.graph;
   const main = group.children.filter(({ kind }) => kind !== "aside");
   const around = new Set([group, ...ancestorsOf(group)]);
-  const isPlumbing = isAside(group);
+  const isPlumbing = group.role !== MODEL_ROLE;
 
   const crossings: Crossing[] = [];
   const links = outline.links.among(main, (sibling, edge, isInput) => {
     const farNode = isInput ? edges.from[edge] : edges.to[edge];
-    const far = outline.itemOfNode(farNode);
+    const farRole = outline.census.roles[farNode];
     // Plumbing shows what it takes from the model, but the model is not cluttered with its plumbing.
-    if (outline.isTucked(farNode) || (!isPlumbing && isAside(far))) return;
-    crossings.push({ sibling, edge, isInput, neighbour: neighbourOf(far, around) });
+    if (farRole === TUCKED || (!isPlumbing && farRole !== MODEL_ROLE)) return;
+    crossings.push({ sibling, edge, isInput, neighbour: neighbourOf(outline.itemOfNode(farNode), around) });
   });
 
   const interior = { main, ports: [], links, asides: group.children.filter(({ kind }) => kind === "aside") };

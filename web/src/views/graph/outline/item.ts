@@ -1,8 +1,19 @@
+import { MODEL_ROLE } from "../../../api/graph";
+
 /**
  * What a box stands for. A stack holds repeated blocks, a part holds a stretch of a very long list, and an
  * aside holds one kind of a scope's plumbing.
  */
 export type ItemKind = "op" | "scope" | "stack" | "part" | "aside";
+
+/** In place of a role, for a constant that counts in its scope's totals and has no box. */
+export const TUCKED = -1;
+
+/** The nodes in a scope at any depth, and the role of each. */
+export interface Contents {
+  nodes: Int32Array;
+  roles: Int8Array;
+}
 
 export interface Item {
   kind: ItemKind;
@@ -12,24 +23,22 @@ export interface Item {
   name: string;
   label: string;
   parent: Item | null;
-  children: readonly Item[];
+  /** A scope's are made when they are first read. To walk all its nodes, use `eachNode`. */
+  readonly children: readonly Item[];
+  /** Only a scope has these. */
+  contents: Contents | null;
   /** An op's node, or -1. */
   node: number;
-  /** The earliest that it holds. Siblings go in the order in which they were written. */
-  firstNode: number;
-  /** Constants that count in this item's totals, and have no box of their own. */
-  constants: readonly number[];
   /** How many nodes it holds, at any depth. */
   size: number;
-  /** Equal for items that are made of the same ops, nested in the same way. */
+  /** Equal for ops of one type, and for scopes that are made of the same ops, nested in the same way. */
   signature: number;
-  /** The model's, if any of it is the model; otherwise that of most of its plumbing. */
   role: number;
   /** How many blocks a stack holds. */
   repeats: number;
   /** A variable's op, or the scope that is named for it. */
   isVariable: boolean;
-  /** Whether it holds a variable, apart from those of its plumbing. */
+  /** Whether it holds a variable of the model. */
   hasWeights: boolean;
 }
 
@@ -39,14 +48,7 @@ export const opKey = (name: string) => `op:${name}`;
 export const scopeKey = (name: string) => `scope:${name}`;
 export const addedKey = (name: string) => `added:${name}`;
 
-/** Larger numbers are stored on the heap, which makes an outline several times slower to build. */
-const SIGNATURE_BITS = 2 ** 30 - 1;
-
-export function scramble(value: number): number {
-  const mixed = Math.imul(value ^ (value >>> 16) ^ 0x9e3779b9, 0x85ebca6b);
-  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 2;
-}
-
+/** A group that is no scope of the graph. */
 export function makeGroup(kind: ItemKind, key: string, label: string, children: readonly Item[]): Item {
   const group: Item = {
     kind,
@@ -55,26 +57,16 @@ export function makeGroup(kind: ItemKind, key: string, label: string, children: 
     label,
     parent: null,
     children,
+    contents: null,
     node: -1,
-    firstNode: children.at(0)?.firstNode ?? 0,
-    constants: NOTHING,
-    size: 0,
+    size: children.reduce((sum, { size }) => sum + size, 0),
     signature: 0,
-    role: children.at(0)?.role ?? 0,
+    role: children[0].role,
     repeats: 1,
     isVariable: false,
-    hasWeights: false,
+    hasWeights: children.some(({ hasWeights }) => hasWeights),
   };
-  for (const child of children) {
-    child.parent = group;
-    group.size += child.size;
-    group.firstNode = Math.min(group.firstNode, child.firstNode);
-    // Plumbing does not make two blocks differ.
-    if (child.kind === "aside") continue;
-    group.hasWeights ||= child.hasWeights;
-    // A sum, so that order does not matter.
-    group.signature = (group.signature + scramble(child.signature)) & SIGNATURE_BITS;
-  }
+  for (const child of children) child.parent = group;
   return group;
 }
 
@@ -93,21 +85,25 @@ export function firstBlockOf(item: Item): Item {
   return first;
 }
 
-export function isAside(item: Item): boolean {
-  for (let at: Item | null = item; at; at = at.parent) if (at.kind === "aside") return true;
-  return false;
+/** Visits all that count in the item's totals. */
+export function eachNode(item: Item, visit: (node: number, role: number) => void): void {
+  if (item.contents) {
+    const { nodes, roles } = item.contents;
+    for (let at = 0; at < nodes.length; at++) visit(nodes[at], roles[at]);
+  } else if (item.kind === "op") visit(item.node, item.role);
+  else for (const child of item.children) eachNode(child, visit);
 }
 
 /** Visits the ops in an item, but for those that stand aside within it. */
 export function eachMainOp(item: Item, visit: (node: number) => void): void {
-  if (item.node >= 0) visit(item.node);
-  for (const child of item.children) if (child.kind !== "aside") eachMainOp(child, visit);
+  const isPlumbing = item.role !== MODEL_ROLE;
+  eachNode(item, (node, role) => {
+    if (role === MODEL_ROLE || (isPlumbing && role !== TUCKED)) visit(node);
+  });
 }
 
-/** All that count in the item's totals. */
-export function nodesOf(item: Item, nodes: number[] = []): number[] {
-  if (item.node >= 0) nodes.push(item.node);
-  for (const constant of item.constants) nodes.push(constant);
-  for (const child of item.children) nodesOf(child, nodes);
+export function nodesOf(item: Item): number[] {
+  const nodes: number[] = [];
+  eachNode(item, (node) => nodes.push(node));
   return nodes;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { groupOf, labelsOf, node, outlineOf, TRAINING } from "../../../testing/graphs";
+import { groupOf, inRole, labelsOf, node, outlineOf, Role, TRAINING } from "../../../testing/graphs";
 import { findByText } from "./find";
 import { interiorOf } from "./interior";
 import { ancestorsOf, nodesOf } from "./item";
@@ -106,6 +106,14 @@ test("a scope that wraps the whole model opens by itself, unless it was closed",
   expect(opennessOf([], [])(net)).toBe(true);
   expect(opennessOf([], ["scope:Net"])(net)).toBe(false);
   expect(opennessOf([], [])(groupOf(outlineOf(TRAINING), "scope:hidden"))).toBe(false);
+});
+
+test("a key finds its box in scopes that were never opened", () => {
+  const ops = [0, 1, 2, 3].map((index) => node(`a/b/neg_${index}`, "Neg", "a/x"));
+  const samples = [node("a/x", "Placeholder"), ...ops, ...inRole(Role.saver, node("a/b/save", "Save"))];
+  const labelAt = (key: string) => outlineOf(samples).group(key)?.label;
+  expect(["scope:a/b", "stack:op:a/b/neg_0", "saver:a/b"].map(labelAt)).toEqual(["b", "neg_[0–3]", "Saver"]);
+  expect(["op:a/x", "stack:op:a/x", "optimiser:a/b", "a"].filter(labelAt)).toEqual([]);
 });
 
 test("a stale key selects nothing", () => {

@@ -1,7 +1,7 @@
 import type { Cost } from "../../../api/graph";
 import { groupBy } from "../../../state/collections";
 import type { Facts } from "../data/facts";
-import type { Item } from "./item";
+import { ancestorsOf, eachNode, type Item } from "./item";
 import type { Outline } from "./outline";
 
 /** What the nodes of an item add up to. The maps count nodes. */
@@ -28,7 +28,15 @@ export class Tallies {
     outline: Outline,
     readonly facts: Facts,
   ) {
-    this.addedCosts = groupBy(facts.analysis.added_ops, ({ scope }) => outline.itemOfScope(scope));
+    const holders = facts.analysis.added_ops.flatMap((added) => {
+      const item = outline.itemOfScope(added.scope);
+      return [item, ...ancestorsOf(item)].map((holder) => ({ holder, added }));
+    });
+    this.addedCosts = groupBy(
+      holders,
+      ({ holder }) => holder,
+      ({ added }) => added,
+    );
   }
 
   of(item: Item): Tally {
@@ -43,12 +51,7 @@ export class Tallies {
   }
 
   private addItem(tally: Tally, item: Item): void {
-    if (item.node >= 0) {
-      this.addNode(tally, item.node);
-      return;
-    }
-    for (const constant of item.constants) this.addNode(tally, constant);
-    for (const child of item.children) this.addItem(tally, child);
+    eachNode(item, (node) => this.addNode(tally, node));
     for (const { micros, bytes } of this.addedCosts.get(item) ?? []) {
       tally.micros += micros;
       tally.bytes += bytes;

@@ -1,5 +1,5 @@
 import { type Graph, reachable } from "../data/graph";
-import type { Item } from "../outline/item";
+import { eachNode, type Item, TUCKED } from "../outline/item";
 import { mainNodesOf, type Subject } from "../outline/subject";
 
 /** What the selection brings forward, and what tracing fades. */
@@ -22,8 +22,13 @@ export function emphasisOf(
 
   // Kept apart, since an edge that passes the selection by, from an input to an output, is in neither.
   const traces = nodes.length > 0 ? directions.map((direction) => reachable(graph, nodes, direction)) : [];
-  const holdsTraced = (item: Item): boolean =>
-    item.node >= 0 ? traces.some((reached) => reached[item.node]) : item.children.some(holdsTraced);
+  function holdsTraced(item: Item): boolean {
+    let holds = false;
+    eachNode(item, (node, role) => {
+      holds ||= role !== TUCKED && traces.some((reached) => reached[node]);
+    });
+    return holds;
+  }
   const isTraced = (edge: number) => traces.some((reached) => reached[from[edge]] && reached[to[edge]]);
 
   return {

@@ -9,7 +9,15 @@ function traced(values: number[], steps: number[]): string {
   const commands: string[] = [];
   const command = (letter: string) => (x: number, y: number) =>
     commands.push(`${letter}${Math.round(x)},${Math.round(y)}`);
-  const placed = { line, style, xPx: line.x, rawPx: line.values, smoothedPx: line.values, spikes: [] };
+  const placed = {
+    line,
+    name: "",
+    style,
+    xPx: line.x,
+    rawPx: line.values,
+    smoothedPx: line.values,
+    spikes: [],
+  };
   traceLine({ moveTo: command("M"), lineTo: command("L") }, placed, line.values, {
     left: 0,
     top: 0,
