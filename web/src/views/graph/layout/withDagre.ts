@@ -1,10 +1,13 @@
 import { graphlib, layout } from "@dagrejs/dagre";
+import { countCrossings } from "./crossings";
 import { centreOf, clamp, type Point, type Rect } from "./geometry";
 import { BOX_GAP, LABEL_HEIGHT, type Placement, type Problem, RANK_GAP } from "./problem";
 
 const CORNER_CLEARANCE = 14;
 /** How much more it matters to keep an arrow short than a tie. */
 const ARROW_WEIGHT = 8;
+/** Beyond this, a few crossings fewer are not worth the wait. */
+const MOST_ARROWS_RETRIED = 60;
 
 /** The height of each rank, by the y of its middle. */
 type RankHeights = ReadonlyMap<number, number>;
@@ -36,13 +39,13 @@ function straighten(bends: readonly Point[], from: Rect, to: Rect, rankHeights: 
   return [...start, ...middle, ...end];
 }
 
-export function layOutWithDagre(problem: Problem): Placement {
+function layOutOnce(problem: Problem, orderedArrows: Problem["arrows"]): Placement {
   const graph = new graphlib.Graph();
   graph.setGraph({ nodesep: BOX_GAP, edgesep: 10, ranksep: RANK_GAP - LABEL_HEIGHT });
   problem.boxes.forEach((extent, box) => {
     graph.setNode(String(box), { ...extent });
   });
-  for (const { from, to, labelWidth, isTie } of problem.arrows) {
+  for (const { from, to, labelWidth, isTie } of orderedArrows) {
     // Dagre gives no place to a label of no width.
     const label = { width: Math.max(labelWidth, 1), height: LABEL_HEIGHT, labelpos: "c" };
     graph.setEdge(String(from), String(to), { ...label, weight: isTie ? 1 : ARROW_WEIGHT });
@@ -63,4 +66,26 @@ export function layOutWithDagre(problem: Problem): Placement {
     };
   });
   return { boxes, routes };
+}
+
+/** Dagre's crossings depend on the order of the arrows, so a small problem is tried in several. */
+export function layOutWithDagre(problem: Problem): Placement {
+  const { arrows } = problem;
+  const crossingsOf = ({ routes }: Placement) =>
+    countCrossings(routes.filter((_, arrow) => !arrows[arrow].isTie).map(({ points }) => points));
+  let best = layOutOnce(problem, arrows);
+  if (arrows.length > MOST_ARROWS_RETRIED) return best;
+
+  const alternate = (parity: number) => arrows.filter((_, arrow) => arrow % 2 === parity);
+  const otherOrders = [
+    [...arrows].reverse(),
+    [...alternate(0), ...alternate(1)],
+    [...alternate(1), ...alternate(0)],
+  ];
+  for (const order of otherOrders) {
+    if (crossingsOf(best) === 0) break;
+    const placement = layOutOnce(problem, order);
+    if (crossingsOf(placement) < crossingsOf(best)) best = placement;
+  }
+  return best;
 }

@@ -19,11 +19,12 @@ export function Fact({ term, children }: { term: string; children: ReactNode }) 
   );
 }
 
-/** `whole` is the cost of the step. */
+/** `whole` is the cost of the step. Without it, `cost` is. */
 export function CostFacts({ cost, baseline, whole }: { cost: Cost; baseline?: Cost; whole?: Cost }) {
   return (["micros", "bytes"] as const).map((measure) => (
     <Fact key={measure} term={MEASURE_NAMES[measure]}>
       {formatCost(measure, cost[measure])}
+      {!whole && <span className="muted"> in all ops</span>}
       {whole && cost[measure] > 0 && (
         <span className="muted"> · {formatShare(cost[measure], whole[measure])} of all</span>
       )}

@@ -1,38 +1,24 @@
-import { useLayoutEffect, useRef } from "react";
+import { useRef } from "react";
 import { useSize } from "../../../ui/useSize";
 import { LegendShape, legendExtent } from "../picture/LegendShape";
 import { boxElementId, type Look } from "../picture/look";
 import { Picture } from "../picture/Picture";
 import { Controls } from "./Controls";
-import { useCamera } from "./camera";
 import { handleKey } from "./keyboard";
 import { Minimap } from "./Minimap";
 import { useAutoFraming } from "./useAutoFraming";
+import { useCameraTransform } from "./useCameraTransform";
 import { useDrawnRegion } from "./useDrawnRegion";
 import { usePointer } from "./usePointer";
 
 /** The picture under the camera, with what floats over it. */
 export function Surface({ look, isSettled }: { look: Look; isSettled: boolean }) {
   const surface = useRef<HTMLDivElement>(null);
-  const layer = useRef<SVGSVGElement>(null);
-  const world = useRef<SVGGElement>(null);
+  const { layer, world } = useCameraTransform();
   const viewport = useSize(surface);
   const drawn = useDrawnRegion();
   const pointerHandlers = usePointer(surface, look.exhibit.scene);
   useAutoFraming(look, viewport, isSettled);
-
-  useLayoutEffect(() => {
-    let paintedScale = 0;
-    const follow = () => {
-      const { x, y, scale } = useCamera.getState().frame;
-      // A pan only moves the browser's copy of the layer, by whole pixels to keep it sharp. A zoom repaints it.
-      layer.current?.style.setProperty("transform", `translate(${Math.round(x)}px, ${Math.round(y)}px)`);
-      if (scale !== paintedScale) world.current?.setAttribute("transform", `scale(${scale})`);
-      paintedScale = scale;
-    };
-    follow();
-    return useCamera.subscribe(follow);
-  }, []);
 
   const isDrawn = viewport !== null && drawn !== null;
   const legend = legendExtent(look);
