@@ -1,6 +1,6 @@
 // Devices, statuses and costs, on the traces of real jobs.
 
-import { rmSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import path from "node:path";
 import type { Locator } from "@playwright/test";
 import { eventually, expect, test } from "./support/fixtures";
@@ -101,6 +101,34 @@ test("the tables list each task's device, and the transfers between them", async
   const kernel = rowsOf(transfers).filter({ hasText: /^hidden\/kernel\/read.*ps\/0.*chief\/0/ });
   await kernel.click();
   await expect(graph.box("hidden/kernel/read")).toHaveAttribute("aria-selected", "true");
+});
+
+test("a device that does next to nothing is exposed, and so is one that was only asked for", async ({
+  dashboard,
+  graph,
+}) => {
+  dashboard.copy("graphs/tensorflow-2.15/session");
+  await dashboard.open("#view=graphs");
+  const devices = await graph.openTable("Devices");
+  await expect(rowsOf(devices)).toHaveText([/^CPU:0 \d/, /^CPU:1 nearly idle/, /^GPU:0 only requested/]);
+});
+
+test("the view follows a job's new traces, and what is open stays open", async ({ dashboard, graph }) => {
+  dashboard.copy("corpus/logs/tf1-estimator");
+  const [name] = readdirSync(dashboard.logdir).filter((file) => file.includes("tfevents"));
+  const file = path.join(dashboard.logdir, name);
+  const events = readFileSync(file);
+  const cut = events.indexOf("step_26");
+  truncateSync(file, cut);
+  await dashboard.open("#view=graphs");
+  await expect(graph.picker("Step")).toContainText("Latest (step_15)");
+  await graph.find("conv/Relu");
+  const before = await graph.fact("Time").innerText();
+
+  appendFileSync(file, events.subarray(cut));
+  await expect(graph.picker("Step")).toContainText("Latest (step_55)");
+  await expect(graph.fact("Time")).not.toHaveText(before);
+  await expect(graph.box("conv/Relu")).toHaveAttribute("aria-selected", "true");
 });
 
 test.describe("on an Estimator's traces", () => {

@@ -57,6 +57,7 @@ test("where several edges enter an open box, ports name their far ends", async (
   ]);
   const scene = await sceneOf(outline, ["scope:sum"]);
   expect(scene.ports.map(({ label }) => label)).toEqual(["a", "b"]);
+  expect(boxNamed(scene, "a").x).toBeLessThan(boxNamed(scene, "b").x);
   expect(scene.ports.filter((port) => contains(boxNamed(scene, "sum"), port))).toHaveLength(2);
 });
 

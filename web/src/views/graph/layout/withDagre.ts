@@ -39,6 +39,9 @@ function straighten(bends: readonly Point[], from: Rect, to: Rect, rankHeights: 
   return [...start, ...middle, ...end];
 }
 
+/** Where nothing else decides, dagre puts the first of two boxes on the right. */
+const mirrored = ({ x, y }: Point): Point => ({ x: -x, y });
+
 function layOutOnce(problem: Problem, orderedArrows: Problem["arrows"]): Placement {
   const graph = new graphlib.Graph();
   graph.setGraph({ nodesep: BOX_GAP, edgesep: 10, ranksep: RANK_GAP - LABEL_HEIGHT });
@@ -54,15 +57,15 @@ function layOutOnce(problem: Problem, orderedArrows: Problem["arrows"]): Placeme
 
   const rankHeights = new Map<number, number>();
   const boxes = problem.boxes.map(({ width, height }, box) => {
-    const { x, y }: Point = graph.node(String(box));
+    const { x, y } = mirrored(graph.node(String(box)));
     rankHeights.set(Math.round(y), Math.max(rankHeights.get(Math.round(y)) ?? 0, height));
     return { x: x - width / 2, y: y - height / 2, width, height };
   });
   const routes = problem.arrows.map(({ from, to }) => {
-    const { points, x, y }: Point & { points: Point[] } = graph.edge(String(from), String(to));
+    const edge: Point & { points: Point[] } = graph.edge(String(from), String(to));
     return {
-      points: straighten(points.slice(1, -1), boxes[from], boxes[to], rankHeights),
-      labelAt: { x, y },
+      points: straighten(edge.points.slice(1, -1).map(mirrored), boxes[from], boxes[to], rankHeights),
+      labelAt: mirrored(edge),
     };
   });
   return { boxes, routes };

@@ -1,6 +1,7 @@
 import { MODEL_ROLE } from "../../../api/graph";
 import { groupBy } from "../../../state/collections";
 import { formatCount } from "../../../ui/format";
+import { opOf } from "../data/graph";
 import { ancestorsOf, type Item, NOTHING, TUCKED } from "./item";
 import type { Link } from "./links";
 import type { Outline } from "./outline";
@@ -82,6 +83,16 @@ function addMissingInputs(interior: Interior, outline: Outline): void {
   });
 }
 
+/** A call's arguments go both to its body and to its own node, which is named like the scope. Once is enough. */
+function withoutRepeatedArguments({ graph }: Outline, group: Item, inputs: readonly Crossing[]): Crossing[] {
+  const { nodes, edges } = graph;
+  const feedsBody = ({ edge }: Crossing) => opOf(graph, edges.to[edge]) === "_Arg";
+  const passed = new Set(inputs.filter(feedsBody).map(({ edge }) => edges.from[edge]));
+  return inputs.filter(
+    ({ edge }) => !(passed.has(edges.from[edge]) && nodes.name[edges.to[edge]] === group.name),
+  );
+}
+
 export function interiorOf(outline: Outline, group: Item): Interior {
   const { edges } = outline.graph;
   const main = group.children.filter(({ kind }) => kind !== "aside");
@@ -99,7 +110,7 @@ export function interiorOf(outline: Outline, group: Item): Interior {
 
   const interior = { main, ports: [], links, asides: group.children.filter(({ kind }) => kind === "aside") };
   const bySide = groupBy(crossings, ({ isInput }) => isInput);
-  addPorts(interior, "input", bySide.get(true) ?? NOTHING);
+  addPorts(interior, "input", withoutRepeatedArguments(outline, group, bySide.get(true) ?? NOTHING));
   addPorts(interior, "output", bySide.get(false) ?? NOTHING);
   addMissingInputs(interior, outline);
   return interior;

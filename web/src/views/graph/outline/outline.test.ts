@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { groupOf, inRole, labelsOf, node, outlineOf, Role, TRAINING } from "../../../testing/graphs";
+import { graphOf, groupOf, inRole, labelsOf, node, outlineOf, Role, TRAINING } from "../../../testing/graphs";
 import { findByText } from "./find";
 import { interiorOf } from "./interior";
 import { ancestorsOf, nodesOf } from "./item";
 import { opennessOf } from "./openness";
-import type { Outline } from "./outline";
+import { Outline } from "./outline";
 import { findSubject } from "./subject";
 
 function arrowsIn(outline: Outline, key: string): string[] {
@@ -54,6 +54,20 @@ test("a neighbour of very many boxes is named, and its links are left out", () =
   expect(ports).toMatchObject([{ kind: "hub", label: "restore → 12 boxes" }]);
   expect(ports[0].edges).toHaveLength(12);
   expect(links).toEqual([]);
+});
+
+test("a call's argument is drawn to its body, and not also to the call", () => {
+  const graph = graphOf([
+    node("x", "Placeholder"),
+    node("call/x", "_Arg", "x"),
+    node("call/tanh", "Tanh", "call/x"),
+    node("call", "PartitionedCall", "x", "call/tanh"),
+  ]);
+  graph.nodes.scope[3] = graph.scopes.name.indexOf("call");
+  const outline = new Outline(graph, []);
+  const { main, links } = interiorOf(outline, groupOf(outline, "scope:call"));
+  const fedFromOutside = links.filter(({ from }) => from >= main.length).map(({ to }) => main[to]);
+  expect(labelsOf(fedFromOutside)).toEqual(["x"]);
 });
 
 test("an input that names no node is shown as missing", () => {
