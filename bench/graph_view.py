@@ -1,8 +1,10 @@
 """From opening the page on a large graph to its top level, and the frames while it is dragged.
 
-Each round has a new server, which has listed the graph but not yet been asked for it, and a new
-browser. The graph is dragged at its top level, and again once a search has opened the boxes around
-an op deep inside it. Screenshots in build/bench/screenshots show it before each drag.
+Each opening has a new server and a new browser. A server decodes and examines its graphs as it
+starts, so the page is opened both once that is done, and the moment that the server answers.
+
+The graph is dragged at its top level, and again once a search has opened the boxes around an op
+deep inside it. Screenshots in build/bench/screenshots show it before each drag.
 """
 
 import itertools
@@ -16,7 +18,7 @@ from playwright.sync_api import Page
 from bench import graph_logs, race
 from bench.browser import blank_page, element_stopwatch
 from bench.report import Row, duration
-from bench.servers import serving
+from bench.servers import Server, serving
 from bench.settings import LOGS, OUTPUT, TENSORGLASS, Settings
 
 OPEN_LIMIT_SECONDS = 2.0
@@ -66,15 +68,21 @@ def measure(settings: Settings) -> Iterator[Row]:
         traced.write(LOGS / workload.name)
         what = f"`{workload.name}` of {len(traced.graph.node):,} nodes"
         rounds = [open_and_drag(workload) for _ in range(settings.rounds)]
-        opening = statistics.median(each.opening for each in rounds)
-        yield Row(
-            f"Page to top level, {what}",
-            ours=duration(opening),
-            target=f"under {OPEN_LIMIT_SECONDS:.0f} s",
-            met=opening < OPEN_LIMIT_SECONDS,
-        )
+        yield opening_row(what, [each.opening for each in rounds])
+        at_start = [open_at_start(workload) for _ in range(settings.rounds)]
+        yield opening_row(f"as the server starts, {what}", at_start)
         yield frames_row(f"the top level, {what}", [each.top_frames for each in rounds])
         yield frames_row(f"open scopes, {what}", [each.deep_frames for each in rounds])
+
+
+def opening_row(what: str, times: list[float]) -> Row:
+    median = statistics.median(times)
+    return Row(
+        f"Page to top level, {what}",
+        ours=duration(median),
+        target=f"under {OPEN_LIMIT_SECONDS:.0f} s",
+        met=median < OPEN_LIMIT_SECONDS,
+    )
 
 
 def frames_row(what: str, drags: list[list[float]]) -> Row:
@@ -89,12 +97,24 @@ def frames_row(what: str, drags: list[list[float]]) -> Row:
     )
 
 
+def time_opening(page: Page, server: Server) -> float:
+    page.add_init_script(element_stopwatch("[data-graph-drawn]"))
+    page.goto(f"{server.url}#view=graphs", wait_until="commit")
+    return float(page.wait_for_function("window.firstDrawn").json_value()) / 1000
+
+
+def open_at_start(workload: Workload) -> float:
+    with blank_page() as page, serving(TENSORGLASS, LOGS / workload.name) as server:
+        server.wait_until(lambda: race.get(server.port, "/data/runs"), interval=0.005)
+        return time_opening(page, server)
+
+
 def open_and_drag(workload: Workload) -> Round:
-    with serving(TENSORGLASS, LOGS / workload.name) as server, blank_page() as page:
+    with blank_page() as page, serving(TENSORGLASS, LOGS / workload.name) as server:
         server.wait_until(lambda: race.get(server.port, "/data/runs"))
-        page.add_init_script(element_stopwatch("[data-graph-drawn]"))
-        page.goto(f"{server.url}#view=graphs", wait_until="commit")
-        opening = page.wait_for_function("window.firstDrawn").json_value() / 1000
+        # The reply waits for the graph to be examined.
+        server.wait_until(lambda: race.get(server.port, "/api/findings"))
+        opening = time_opening(page, server)
         page.get_by_role("region", name="Slowest ops").wait_for()
         top_frames = time_drag(page, f"{workload.name}-top")
 

@@ -37,8 +37,7 @@ test("a colouring that needs a trace says how to record one", async ({ dashboard
   await dashboard.open("#view=graphs");
   await graph.colourBy("Time");
   await expect(graph.legend).toContainText("No step of this graph was traced.");
-  await dashboard.button("Show the fix").click();
-  await expect(page.getByRole("region", { name: "Tables" })).toContainText("FULL_TRACE");
+  await expect(page.getByRole("main")).toContainText("FULL_TRACE");
 });
 
 test("with no graph the view says how to log one, then shows the first", async ({

@@ -1,17 +1,14 @@
 import type { Finding } from "../../api/findings";
 import { Icon } from "../../ui/Icon";
+import type { Graph } from "./data/graph";
 import { reload } from "./data/store";
 import { type ColourMode, setSettings, useGraphSettings } from "./settings";
 
-const MODES_NEEDING_A_TRACE: readonly ColourMode[] = ["time", "memory", "status"];
-
-/** Puts the gravest warning in sight. Infos wait in the list, but for the one that explains a blank colouring. */
+/** Puts the gravest warning in sight. Mere infos wait in the list. */
 export function FindingNotice({ findings }: { findings: readonly Finding[] }) {
   const isListed = useGraphSettings((settings) => settings.table === "findings");
-  const needsTrace = useGraphSettings((settings) => MODES_NEEDING_A_TRACE.includes(settings.colourMode));
   const gravest =
     findings.find(({ severity }) => severity === "error") ??
-    findings.find(({ code }) => needsTrace && code === "no-trace") ??
     findings.find(({ severity }) => severity === "warning");
   if (!gravest || isListed) return null;
   return (
@@ -23,6 +20,22 @@ export function FindingNotice({ findings }: { findings: readonly Finding[] }) {
       </button>
     </div>
   );
+}
+
+const MODES_NEEDING_A_TRACE: readonly ColourMode[] = ["time", "memory", "status"];
+
+const HOW_TO_TRACE: Record<Graph["dialect"], string> = {
+  tensorflow:
+    "To trace a step, give session.run the options RunOptions(trace_level=FULL_TRACE) and a RunMetadata, and log that with writer.add_run_metadata.",
+  keras: "A Keras model is logged as its layers alone, with no record of how they ran.",
+  pytorch: "PyTorch's add_graph logs the ops alone, with no record of how they ran.",
+};
+
+/** Says why a colouring is blank. */
+export function NoTraceNotice({ graph }: { graph: Graph }) {
+  const needsTrace = useGraphSettings((settings) => MODES_NEEDING_A_TRACE.includes(settings.colourMode));
+  if (!needsTrace || graph.traces.length > 0) return null;
+  return <p className="graph-notice info">{HOW_TO_TRACE[graph.dialect]}</p>;
 }
 
 /** For a failure that leaves the last good picture on the screen. */

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { Placeholder } from "../../ui/Placeholder";
-import { FindingNotice } from "./Notices";
+import { FindingNotice, NoTraceNotice } from "./Notices";
 import { findSubject } from "./outline/subject";
 import { Panel } from "./panel/Panel";
 import { useLook } from "./picture/useLook";
@@ -18,6 +18,7 @@ export function Workspace({ exhibit, isSettled }: { exhibit: Exhibit; isSettled:
   return (
     <>
       <FindingNotice findings={graph.findings} />
+      <NoTraceNotice graph={graph} />
       <div className="graph-workspace">
         {graph.nodeCount > 0 ? (
           <Surface look={look} isSettled={isSettled} />
