@@ -36,6 +36,7 @@ inline constexpr Problem kBadGraph{"bad-graph", Severity::kWarning};
 inline constexpr Problem kSummariesNeverWritten{"summaries-never-written", Severity::kWarning};
 inline constexpr Problem kTraceIncomplete{"trace-incomplete", Severity::kWarning};
 inline constexpr Problem kDeviceNotUsed{"device-not-used", Severity::kWarning};
+inline constexpr Problem kPlacementLogUnused{"placement-log-unused", Severity::kWarning};
 inline constexpr Problem kNothingFlushed{"nothing-flushed", Severity::kInfo};
 inline constexpr Problem kNoScalars{"no-scalars", Severity::kInfo};
 inline constexpr Problem kIncompleteRecord{"incomplete-record", Severity::kInfo};
@@ -46,6 +47,7 @@ inline constexpr Problem kUnnamedScalar{"unnamed-scalar", Severity::kInfo};
 inline constexpr Problem kSupersededPoints{"superseded-points", Severity::kInfo};
 inline constexpr Problem kTableNeedsInitializer{"table-needs-initializer", Severity::kInfo};
 inline constexpr Problem kNoTrace{"no-trace", Severity::kInfo};
+inline constexpr Problem kTraceOfEarlierGraph{"trace-of-earlier-graph", Severity::kInfo};
 inline constexpr Problem kGraphCutShort{"graph-cut-short", Severity::kInfo};
 }  // namespace problems
 

@@ -111,6 +111,9 @@ Result<std::string> Describe(const GraphLibrary& library, const GraphSource& sou
     line.Update(fmt::format("Reading: {} of {} traces", done, traces->size()));
   };
   return library.Analyze(source, **graph, *traces, show_progress).map([&](const GraphReport& report) {
+    if (arguments.placement_log && !report.is_in_placement_log) {
+      PrintFinding(graph_findings::PlacementLogUnused(*arguments.placement_log));
+    }
     const GraphAnswer answer{**graph, report, *traces};
     return arguments.as_json ? GraphToJson(answer) : GraphToTables(answer);
   });

@@ -1,5 +1,6 @@
 #include "formats/attribute.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -166,6 +167,15 @@ std::vector<std::string_view> AttributeFunctions(std::string_view attr_value) {
   std::vector<std::string_view> names = ItemsOf(attr_value, kFunction, kPlaceholderOrListFunction);
   for (std::string_view& name : names) name = wire::BytesField(name, 1);
   return names;
+}
+
+size_t CountAttributeTypes(std::string_view attr_value) {
+  size_t count = 0;
+  for (auto reader = wire::Reader(wire::BytesField(attr_value, kList)); reader.next(kType);) {
+    // Packed or not, each varint has one byte without the top bit.
+    count += std::ranges::count_if(wire::TakeRaw(reader), [](char byte) { return (byte & 0x80) == 0; });
+  }
+  return count;
 }
 
 std::vector<std::string_view> AttributeTensorStrings(std::string_view attr_value) {

@@ -21,6 +21,9 @@ std::vector<std::string_view> AttributeStrings(std::string_view attr_value);
 std::vector<std::string> AttributeShapes(std::string_view attr_value);
 std::vector<std::string_view> AttributeFunctions(std::string_view attr_value);
 
+// The length of an attribute that is a list of types.
+size_t CountAttributeTypes(std::string_view attr_value);
+
 // The strings in an attribute that is a tensor.
 std::vector<std::string_view> AttributeTensorStrings(std::string_view attr_value);
 

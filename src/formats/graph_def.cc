@@ -55,6 +55,17 @@ Result<Graph> ReadGraphDef(std::string_view message) {
   return graph;
 }
 
+bool NamesInitOp(std::string_view meta_graph) {
+  const auto has_key = [&](uint32_t map, std::string_view key) {
+    return std::ranges::any_of(wire::BytesFields(meta_graph, map),
+                               [&](std::string_view entry) { return wire::BytesField(entry, 1) == key; });
+  };
+  constexpr uint32_t kCollections = 4;
+  constexpr uint32_t kSignatures = 5;
+  return has_key(kCollections, "saved_model_main_op") || has_key(kCollections, "legacy_init_op") ||
+         has_key(kSignatures, "__saved_model_init_op");
+}
+
 }  // namespace
 
 Result<Graph> DecodeGraphDef(std::string_view message) {
@@ -69,19 +80,8 @@ Result<Graph> DecodeSavedModel(std::string_view message) {
   return wire::Guarded([&]() -> Result<Graph> {
     const std::vector<std::string_view> meta_graphs = wire::BytesFields(message, 2);
     if (meta_graphs.empty()) return Failure("it has no meta graph");
-    return DecodeMetaGraphDef(meta_graphs.front());
-  });
-}
-
-Result<bool> HasFunctionGraph(std::string_view run_metadata) {
-  return wire::Guarded([&]() -> Result<bool> { return !wire::BytesField(run_metadata, 4).empty(); });
-}
-
-Result<Graph> DecodeFunctionTrace(std::string_view run_metadata) {
-  return wire::Guarded([&]() -> Result<Graph> {
-    const std::string_view function_graphs = wire::BytesField(run_metadata, 4);
-    Result<Graph> graph = ReadGraphDef(wire::BytesField(function_graphs, 2));
-    if (graph) graph->partition_nodes = DecodePartitionGraphs(wire::BytesFields(function_graphs, 1));
+    Result<Graph> graph = DecodeMetaGraphDef(meta_graphs.front());
+    if (graph) graph->names_init_op = NamesInitOp(meta_graphs.front());
     return graph;
   });
 }

@@ -15,8 +15,4 @@ Result<Graph> DecodeMetaGraphDef(std::string_view message);
 // Its first meta graph.
 Result<Graph> DecodeSavedModel(std::string_view message);
 
-// From the RunMetadata of a tf.function trace: the last function graph. Earlier ones are eager ops.
-Result<Graph> DecodeFunctionTrace(std::string_view run_metadata);
-Result<bool> HasFunctionGraph(std::string_view run_metadata);
-
 }  // namespace tensorglass

@@ -36,6 +36,7 @@ void AddAttribute(std::string_view name, std::string_view value, NodeDef& def) {
   node.attributes.push_back({EscapeInvalidUtf8(name), DescribeAttribute(value)});
   // A sum, since attributes come in any order.
   if (!name.starts_with('_')) node.attribute_hash += CombineHashes(StringHash()(name), StringHash()(value));
+  if (name == "Targuments") def.captured_inputs = CountAttributeTypes(value);
   ReadWellKnownAttribute(name, value, node);
   for (const std::string_view function : AttributeFunctions(value)) {
     def.functions.push_back({node.attributes.back().name, EscapeInvalidUtf8(function)});

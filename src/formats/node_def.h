@@ -18,6 +18,7 @@ struct FunctionReference {
 struct NodeDef {
   Node node;
   std::vector<FunctionReference> functions;  // Those that its attributes name.
+  size_t captured_inputs = 0;                // How many of its inputs a dataset hands on to its function.
 };
 
 NodeDef DecodeNodeDef(std::string_view message);

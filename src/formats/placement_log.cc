@@ -68,7 +68,9 @@ IoResult<std::vector<LoggedPlacement>> ReadPlacementLog(const ByteSource& source
     const bool is_last = *count < buffer.size();
     const size_t last_break = text.find_last_of("\r\n");
     if (!is_last && last_break != std::string_view::npos) text = text.substr(0, last_break + 1);
-    ParseLines(text, placements);
+    // Without its zero bytes, UTF-16, which PowerShell writes, reads as ASCII.
+    const auto zeros = std::ranges::remove(buffer.begin(), buffer.begin() + std::ssize(text), '\0');
+    ParseLines({buffer.begin(), zeros.begin()}, placements);
     if (is_last) return placements;
     offset += text.size();
   }

@@ -85,7 +85,7 @@ std::optional<uint64_t> RecordReader::FindRecordsThatEndTheFile(uint64_t from) {
   while (const std::optional<uint64_t> first = FindHeader({from, size_})) {
     uint64_t end = *first;
     size_t count = 0;
-    for (; HasIntactRecordAt(end); ++count) end += kRecordOverhead + *PayloadLength(At(end));
+    for (; HasIntactRecordAt(end); ++count) end += kRecordOverhead + PayloadLength(At(end)).value_or(0);
     if (end == size_ && count >= 2) return first;
     from = end + 1;
   }

@@ -199,6 +199,16 @@ class TraceBuilder {
 
 }  // namespace
 
+Result<std::map<std::string, size_t>> CountTraceRecords(std::string_view message) {
+  return wire::Guarded([&]() -> Result<std::map<std::string, size_t>> {
+    std::map<std::string, size_t> counts;
+    for (const std::string_view device : wire::BytesFields(wire::BytesField(message, 1), 1)) {
+      counts[EscapeInvalidUtf8(wire::BytesField(device, 1))] += wire::BytesFields(device, 2).size();
+    }
+    return counts;
+  });
+}
+
 Result<StepTrace> DecodeRunMetadata(std::string_view message) {
   return wire::Guarded([&]() -> Result<StepTrace> {
     TraceBuilder builder;

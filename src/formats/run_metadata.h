@@ -3,6 +3,8 @@
 // `stream:all`.
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 
 #include "base/result.h"
@@ -11,5 +13,8 @@
 namespace tensorglass {
 
 Result<StepTrace> DecodeRunMetadata(std::string_view message);
+
+// The number of records under each device's name, pseudo-devices included. It decodes none of them.
+Result<std::map<std::string, size_t>> CountTraceRecords(std::string_view message);
 
 }  // namespace tensorglass

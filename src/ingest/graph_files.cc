@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
 
 #include "formats/record.h"
@@ -28,7 +29,9 @@ bool HasGraphFileName(std::string_view name) {
 }
 
 bool IsMeantAsGraph(const std::string& path) {
-  const std::string name = std::filesystem::path(path).filename();
+  std::string name = std::filesystem::path(path).filename();
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
   const std::string head = ReadFilePart(path, 0, kGraphFileHeadSize).value_or("");
   if (head.size() >= kRecordHeaderSize && PayloadLength(head.data())) return false;
   return HasModelFileName(name) || StartsLikeGraph(head);

@@ -44,6 +44,7 @@ struct Graph {
   Dialect dialect = Dialect::kTensorFlow;
   std::vector<Node> nodes;
   std::vector<Node> partition_nodes;  // As the runtime placed them, where the graph came with that.
+  bool names_init_op = false;         // A SavedModel's loader runs that op.
   bool is_cut_short = false;          // Some calls were left closed, to keep the graph within bounds.
 };
 

@@ -10,7 +10,7 @@
 #include "analysis/graph/graph_library.h"
 #include "analysis/graph/report_builder.h"
 #include "analysis/graph/roles.h"
-#include "formats/graph_def.h"
+#include "formats/function_trace.h"
 #include "formats/run_metadata.h"
 #include "formats/text/graph_file.h"
 #include "support/logs.h"
@@ -76,7 +76,10 @@ TEST_F(RealGraphs, ADamagedGraphOrTraceIsRefusedOrStillAddsUp) {
     const std::vector<TraceSource> traces = library.TracesOf(source);
     const std::string graph_bytes = source.blob.Read().value();
     const std::string trace_bytes = traces.empty() ? "" : traces.back().blob.Read().value();
-    const auto decode = source.format == GraphFormat::kFunction ? DecodeFunctionTrace : DecodeGraphFile;
+    const auto decode = [&](std::string_view bytes) {
+      return source.format == GraphFormat::kFunction ? DecodeTracedFunction(bytes, source.function_index)
+                                                     : DecodeGraphFile(bytes);
+    };
     for (int round = 0; round < 12; ++round) {
       SCOPED_TRACE(source.Id() + " in round " + std::to_string(round));
       Result<Graph> decoded = decode(Damaged(graph_bytes));

@@ -11,6 +11,7 @@ FROZEN = CORPUS / "logs/tf1-frozen"
 GRAPH_ONLY = CORPUS / "logs/tf1-graph-only"
 PLACEMENT = CORPUS / "logs/tf1-placement"
 FIXTURES = ROOT / "tests/data/graphs"
+CALLS = FIXTURES / "tensorflow-2.15/calls"
 SESSION = FIXTURES / "tensorflow-2.15/session"
 
 # In the order of their numbers in the routes' replies.

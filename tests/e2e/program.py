@@ -43,9 +43,9 @@ def exported_points(*arguments):
     return [(row["step"], row["value"]) for row in export(*arguments)]
 
 
-def doctor(path, **options):
+def doctor(*arguments, **options):
     """The findings, having checked their shape and that the exit status agrees with them."""
-    result = run("doctor", path, "--json", **options)
+    result = run("doctor", *arguments, "--json", **options)
     findings = parse_json(result.stdout)["findings"]
     for finding in findings:
         assert finding.keys() >= {"code", "severity", "path", "message", "fix"}

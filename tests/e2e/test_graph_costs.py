@@ -4,8 +4,15 @@ import pytest
 
 from events import write_run
 from graph_events import CPU0, CPU1, GPU0, graph_event, node, ran, trace_event
-from graph_protos import Cost, logged_graph, logged_traces, ops_by_name, recorded_costs
-from graphs import ESTIMATOR, PLACEMENT, SESSION, Report, ServedGraph
+from graph_protos import (
+    Cost,
+    executor_records,
+    logged_graph,
+    logged_traces,
+    ops_by_name,
+    recorded_costs,
+)
+from graphs import CALLS, ESTIMATOR, PLACEMENT, SESSION, Report, ServedGraph
 
 TWO_LAYERS = graph_event(node("net/one/a", "MatMul"), node("net/two/b", "Tanh", "net/one/a"))
 
@@ -137,3 +144,16 @@ def test_each_gpu_has_its_own_kernels(logs):
 def test_a_gpu_traced_without_its_streams_keeps_the_executors_time(logs):
     write_run(logs, TWO_LAYERS, trace_event("step", {GPU0: [ran("net/one/a", 7)]}))
     assert Report(logs).costs() == {"net/one/a": Cost(7, 0, 1)}
+
+
+def test_a_call_that_was_not_inlined_shares_its_time_with_its_body():
+    run, call = CALLS / "not-inlined", "StatefulPartitionedCall"
+    records = [record for _, record in executor_records(logged_traces(run)["step"])]
+    [whole] = [r.all_end_rel_micros for r in records if r.timeline_label.startswith(f"{call} = S")]
+    report = Report(run)
+    costs = report.costs()
+    # The graph and the body each have an `add`, on different devices.
+    assert (report.nodes["add"]["device"], costs["add"].count) == (CPU0, 1)
+    assert (report.nodes[f"{call}/add"]["device"], costs[f"{call}/add"].count) == (CPU1, 1)
+    assert costs[call].micros <= whole - costs[f"{call}/MatMul"].micros < whole
+    assert report.where("status", "unrecorded") == set()

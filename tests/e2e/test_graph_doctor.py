@@ -6,6 +6,7 @@ from events import append, bytes_field, event, histogram, scalars, write_run
 from graph_events import CPU0, GPU0, graph_event, node, ran, tagged_event, trace_event
 from graph_protos import logged_graph, logged_traces, upstream
 from graphs import (
+    CALLS,
     DISTRIBUTED,
     ESTIMATOR,
     FIXTURES,
@@ -171,3 +172,57 @@ def test_a_graph_or_trace_that_cannot_be_decoded_costs_no_scalar(logs, serve, da
         ("bad-graph", "warning")
     ]
     assert serve(logs).points(".") == [(1, 1), (2, 2)]
+
+
+def test_the_frameworks_own_speed_is_no_summary_of_the_graph(logs):
+    write_run(
+        logs, graph_event(*logged_graph(GRAPH_ONLY).node), scalars([1], tag="global_step/sec")
+    )
+    assert "summaries-never-written" in codes(doctor(logs))
+
+
+def test_summaries_may_be_logged_beside_the_graph_but_not_by_another_experiment(logs):
+    graph = graph_event(*logged_graph(GRAPH_ONLY).node)
+    write_run(logs / "graph", graph)
+    values = write_run(logs / "train", scalars([1], tag="loss"))
+    assert "summaries-never-written" not in codes(doctor(logs))
+    append(values, graph)
+    assert only("summaries-never-written", doctor(logs))["path"] == str(logs / "graph")
+
+
+def test_a_table_that_a_dataset_looks_up_needs_filling_too():
+    assert "vocabulary" in only("table-not-initialized", doctor(CALLS / "frozen-map.pb"))["message"]
+
+
+def test_a_saved_model_without_an_init_op_is_told_to_fill_its_table():
+    assert "main_op" in only("table-needs-initializer", doctor(CALLS / "simple-save"))["fix"]
+
+
+def test_the_graphs_own_findings_say_how_to_record_a_trace(serve):
+    assert "no-trace" in codes(ServedGraph(serve(GRAPH_ONLY)).structure["findings"])
+
+
+@pytest.mark.parametrize(
+    ("later", "is_same_model"),
+    [
+        ([node("b", "Neg", "a"), node("save/SaveV2", "SaveV2", "a")], True),
+        ([node("b", "Tanh", "a")], False),
+        ([node("b", "Neg", "a", device="/gpu:0")], False),
+    ],
+    ids=["restarted", "other-op", "other-device"],
+)
+def test_a_trace_is_not_laid_on_a_model_that_was_edited_since(logs, later, is_same_model):
+    variable = node("a", "VariableV2")
+    trace = trace_event("old", {CPU0: [ran("a", 1), ran("b", 1)]})
+    first = write_run(logs, graph_event(variable, node("b", "Neg", "a")), trace)
+    write_run(logs, graph_event(variable, *later), name="events.out.tfevents.2.h")
+    assert Report(logs).tags() == (["old"] if is_same_model else [])
+    assert ("trace-of-earlier-graph" in codes(doctor(logs))) != is_same_model
+    assert Report(first).tags() == ["old"]
+
+
+def test_damage_deep_in_a_trace_is_reported(logs):
+    record = bytes_field(2, b"\x0a\x7f")
+    trace = bytes_field(1, bytes_field(1, bytes_field(1, CPU0) + record))
+    write_run(logs, graph_event(node("a", "Const")), tagged_event("step", trace))
+    assert "step" in only("bad-graph", doctor(logs))["message"]

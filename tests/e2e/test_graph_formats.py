@@ -143,6 +143,18 @@ def test_data_flows_through_the_bodies_of_calls(serve):
     assert graph.structure["missing_inputs"] == []
 
 
+def test_eager_ops_do_not_hide_the_traced_functions(serve):
+    run = TF2 / "eager-ops"
+    assert [entry["name"] for entry in listed(serve(run))] == ["step", "step (earlier function 1)"]
+    assert "Cos" in Report(run).column("op").values()
+    assert "Sin" in Report(run, "--graph", "step (earlier function 1)").column("op").values()
+
+
+def test_a_files_ending_may_be_in_capitals(tmp_path):
+    shutil.copy(FIXTURES / "keras-3.16/model.json", tmp_path / "MODEL.JSON")
+    assert Report(tmp_path / "MODEL.JSON").nodes == Report(FIXTURES / "keras-3.16/model.json").nodes
+
+
 def test_of_many_function_graphs_under_one_tag_the_traced_one_is_shown():
     ops = Report(CORPUS / "logs/tf2-keras/traced").column("op")
     top_level = {name: op for name, op in ops.items() if "/" not in name}

@@ -15,7 +15,7 @@ CHAIN = [f"n{index}" for index in range(50_000)]
 
 def test_a_chain_of_50_000_nodes_is_walked_to_its_end(logs, serve):
     links = list(itertools.pairwise(CHAIN))
-    nodes = [node(CHAIN[0], "Const"), *(node(name, "Tanh", previous) for previous, name in links)]
+    nodes = [node(CHAIN[0], "Placeholder"), *(node(name, "Tanh", before) for before, name in links)]
     last = ran(CHAIN[-1], 1, label=f"{CHAIN[-1]} = Tanh({CHAIN[-2]})")
     write_run(logs, graph_event(*reversed(nodes)), trace_event("step", {CPU0: [last]}))
 

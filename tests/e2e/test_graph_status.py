@@ -6,6 +6,7 @@ from events import write_run
 from graph_events import CPU0, graph_event, node, ran, trace_event
 from graph_protos import logged_graph, logged_traces, ops_by_name, recorded_costs, upstream
 from graphs import ESTIMATOR, GRAPH_ONLY, PLACEMENT, SESSION, Report
+from program import doctor, problems
 
 both_traces = pytest.mark.parametrize("tag", ["trace_only", "with_partitions"])
 ADD_N = "sum/ArithmeticOptimizer/AddOpsRewrite_abcd"
@@ -78,11 +79,44 @@ def test_statistics_reach_the_bodies_of_functional_control_flow(tag):
 
 
 def test_a_node_that_an_op_read_from_but_that_has_no_record_is_unrecorded(logs):
-    nodes = [node("a", "Const"), node("b", "MatMul", "a", "a"), node("c", "Tanh", "b")]
-    records = [ran("a", 1, label="a = Const()"), ran("c", 2, label="c = Tanh(b)")]
+    nodes = [node("a", "VariableV2"), node("b", "MatMul", "a", "a"), node("c", "Tanh", "b")]
+    records = [ran("a", 1, label="a = VariableV2()"), ran("c", 2, label="c = Tanh(b)")]
     write_run(logs, graph_event(*nodes, node("d", "Neg", "c")), trace_event("s", {CPU0: records}))
     expected = {"a": "ran", "b": "unrecorded", "c": "ran", "d": "not_run"}
     assert Report(logs).column("status") == expected
+
+
+def traced(logs, nodes, *labels):
+    records = [ran(label.partition(" ")[0], 1, label=label) for label in labels]
+    write_run(logs, graph_event(*nodes), trace_event("step", {CPU0: records}))
+    return Report(logs)
+
+
+def test_a_label_may_still_name_a_node_that_was_merged_or_folded(logs):
+    nodes = [node("w", "VariableV2"), node("first", "Exp", "w"), node("second", "Exp", "w")]
+    nodes += [node("two", "Const"), node("four", "Square", "two")]
+    nodes += [node("sum", "AddN", "first", "second", "four")]
+    labels = ["w = VariableV2()", "first = Exp(w)", "sum = AddN(first, second, four)"]
+    rewrites = traced(logs, nodes, *labels).column("rewrite")
+    assert (rewrites["second"], rewrites["four"]) == ("merged", "folded")
+    assert problems(doctor(logs)) == []
+
+
+def test_a_chain_of_unary_ops_is_fused_into_their_composition(logs):
+    nodes = [node("w", "VariableV2"), node("abs", "Abs", "w"), node("log", "Log", "abs")]
+    composition = "log/unary_ops_composition"
+    report = traced(logs, nodes, "w = VariableV2()", f"{composition} = _UnaryOpsComposition(w)")
+    for name in ("abs", "log"):
+        assert report.nodes[name]["done_by"] == composition
+        assert report.placement(name) == (CPU0, "inferred")
+
+
+def test_what_was_fetched_from_a_compiled_cluster_was_needed(logs):
+    nodes = [node("w", "VariableV2"), node("loss", "Exp", "w"), node("unused", "Neg", "w")]
+    nodes += [node("update", "ApplyAdam", "w"), node("train", "NoOp", "^update")]
+    labels = ["w = VariableV2()", "cluster = _XlaRun(w)", "_retval_loss_0_0 = _Retval(cluster)"]
+    labels += ["update = ApplyAdam(w)", "compile = _XlaCompile(^update)"]
+    assert traced(logs, nodes, *labels).where("status", "not_run") == {"unused"}
 
 
 def test_what_lies_behind_a_fed_tensor_did_not_run(logs):

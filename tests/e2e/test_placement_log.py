@@ -6,7 +6,8 @@ from events import write_run
 from graph_events import CPU0, CPU1, graph_event, node, ran, trace_event
 from graph_protos import logged_devices
 from graphs import PLACEMENT, SOURCES, Report, ServedGraph, copy_events, refusal
-from program import wait_for
+from program import codes, doctor, wait_for
+from program import run as run_program
 
 NODES = [node("a", "Const"), node("layer/b", "Neg", "a"), node("unlogged", "Const")]
 PLACED = {"a": (CPU1, "log"), "layer/b": (CPU0, "log"), "unlogged": (None, "unknown")}
@@ -116,3 +117,26 @@ def test_a_log_that_appears_under_a_running_server_is_used(run, follow):
     assert served_placements(server)["a"] == (None, "unknown")
     (run / "placement.log").write_bytes(log_text())
     wait_for(lambda: served_placements(server), PLACED)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_a_log_in_utf_16_is_read(run, encoding):
+    (run / "placement.log").write_bytes(log_text().decode("latin-1").encode(encoding))
+    assert placements(run) == PLACED
+
+
+def test_a_given_log_without_placements_is_pointed_out(run, tmp_path):
+    wrong = tmp_path / "wrong.log"
+    wrong.write_bytes(OTHER_OUTPUT)
+    assert "placement-log-unused" in run_program("graph", run, "--placement-log", wrong).stderr
+    assert "placement-log-unused" in codes(doctor(run, "--placement-log", wrong))
+    wrong.write_bytes(log_text())
+    assert "placement-log-unused" not in run_program("graph", run, "--placement-log", wrong).stderr
+
+
+def test_another_workers_log_does_not_move_the_traced_workers_nodes(logs):
+    own, other = (f"/job:worker/replica:0/task:{task}/device:CPU:0" for task in (0, 1))
+    write_run(logs, graph_event(*NODES), trace_event("step", {own: [ran("a", 1)]}))
+    for name, device in (("0.log", own), ("1.log", other)):
+        (logs / name).write_text(f"layer/b: (Neg): {device}\n")
+    assert placements(logs)["layer/b"] == (own, "log")

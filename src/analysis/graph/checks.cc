@@ -44,6 +44,17 @@ std::vector<std::string_view> FindSummaryOps(const IndexedGraph& graph) {
   return names;
 }
 
+std::vector<std::string> FindSummaryTags(const IndexedGraph& graph) {
+  std::vector<std::string> tags;
+  for (NodeIndex node = 0; node < graph.size(); ++node) {
+    if (!ops::MakesSummary(graph[node].op)) continue;
+    for (const Edge& edge : graph.InputsOf(node)) {
+      if (!graph[edge.from].constant_text.empty()) tags.push_back(graph[edge.from].constant_text);
+    }
+  }
+  return tags;
+}
+
 TableUse FindTableUse(const IndexedGraph& graph) {
   const std::vector<NodeIndex> handles = TraceTableHandles(graph);
   const auto resource_of = [&](NodeIndex table) -> std::string_view {
@@ -69,8 +80,8 @@ TableUse FindTableUse(const IndexedGraph& graph) {
   return use;
 }
 
-std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, const StepTrace& trace) {
-  const MatchedStep step(graph, trace);
+std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, StepTrace trace) {
+  const MatchedStep step(graph, std::move(trace));
   const std::vector<Outcome> outcomes = FindOutcomes(step);
   std::vector<std::string_view> names;
   for (const NodeIndex node : graph.in_order()) {

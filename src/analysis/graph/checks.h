@@ -11,6 +11,9 @@ namespace tensorglass {
 
 std::vector<std::string_view> FindSummaryOps(const IndexedGraph& graph);
 
+// What the tags of their values start with.
+std::vector<std::string> FindSummaryTags(const IndexedGraph& graph);
+
 // Of the tables that are looked up, and that cannot be until they are filled.
 struct TableUse {
   std::vector<std::string_view> unfilled;
@@ -21,6 +24,6 @@ struct TableUse {
 TableUse FindTableUse(const IndexedGraph& graph);
 
 // The nodes that must have computed something in the step, and have no record.
-std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, const StepTrace& trace);
+std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, StepTrace trace);
 
 }  // namespace tensorglass

@@ -85,7 +85,7 @@ void SpreadDeath(const MatchedStep& step, std::vector<Edge> edges, std::vector<b
   }
 }
 
-// Of an If, Case or While that was inlined, a body without any record did not run.
+// Of an If, Case or While whose bodies are recorded, a body without any record did not run.
 void KillUnusedBodies(const MatchedStep& step, std::vector<bool>& dead) {
   struct Body {
     bool ran = false;
@@ -107,7 +107,7 @@ void KillUnusedBodies(const MatchedStep& step, std::vector<bool>& dead) {
     const NodeIndex call = graph.CallerOf(node);
     if (call == kNoNode) continue;
     const Body& body = bodies_of_call[call][graph[node].body];
-    const bool is_choice = bodies_of_call[call].size() > 1 && !step.Ran(call);
+    const bool is_choice = bodies_of_call[call].size() > 1 && (!step.Ran(call) || holds_record[call]);
     if (dead[call] || (is_choice && !body.ran && (body.computes || holds_record[call]))) dead[node] = true;
   }
 }

@@ -11,35 +11,38 @@
 #include "analysis/graph/checks.h"
 #include "analysis/graph/graph_findings.h"
 #include "model/device_name.h"
+#include "model/plugins.h"
 #include "storage/local_files.h"
 
 namespace tensorglass {
 namespace {
 
-// What a TensorFlow version leaves out, it leaves out of every trace.
-constexpr size_t kMostTracesChecked = 16;
-
-// Its loader runs the initialisers.
-bool IsSavedModel(const GraphSource& source) {
-  return source.blob.path.ends_with("/saved_model.pb") || source.blob.path.ends_with("/saved_model.pbtxt");
+// What a TensorFlow version leaves out, it leaves out of every trace. The page waits for these checks, so a
+// large graph gets fewer.
+size_t MostTracesChecked(const IndexedGraph& graph) {
+  constexpr size_t kNodesInAll = 100'000;
+  return std::clamp<size_t>(kNodesInAll / graph.size(), 1, 16);
 }
 
 void CheckTables(const GraphSource& source, const IndexedGraph& graph, std::vector<Finding>& out) {
   if (source.format == GraphFormat::kFunction) return;  // Another function may fill the table.
   const TableUse tables = FindTableUse(graph);
   if (!tables.unfilled.empty()) out.push_back(graph_findings::TableNotInitialized(source, tables));
-  if (!tables.filled.empty() && !IsSavedModel(source))
+  if (!tables.filled.empty() && !graph.logged().names_init_op)
     out.push_back(graph_findings::TableNeedsInitializer(source, tables));
 }
 
 void CheckTraces(const GraphSource& source, const IndexedGraph& graph, std::span<const TraceSource> traces,
-                 std::vector<Finding>& out) {
+                 std::vector<TraceSource>& damaged, std::vector<Finding>& out) {
   std::vector<std::string_view> tags;
   std::vector<std::string_view> last_unrecorded;
   for (const TraceSource& trace : traces) {
-    const Result<StepTrace> step = LoadTrace(trace.blob);
-    if (!step) continue;
-    std::vector<std::string_view> unrecorded = FindUnrecordedWork(graph, *step);
+    Result<StepTrace> step = LoadTrace(trace.blob);
+    if (!step) {
+      damaged.emplace_back(trace).damage = step.error();
+      continue;
+    }
+    std::vector<std::string_view> unrecorded = FindUnrecordedWork(graph, std::move(*step));
     if (unrecorded.empty()) continue;
     tags.push_back(trace.tag);
     last_unrecorded = std::move(unrecorded);
@@ -76,6 +79,9 @@ bool AsksForJob(const Node& node) {
   return AsksForDevice(node) && DeviceName::Parse(node.device).IsDistributed();
 }
 
+// A monitored session logs this by itself, whatever becomes of the graph's summaries.
+bool IsLoggedByFramework(std::string_view tag) { return tag == "global_step/sec"; }
+
 // Drops the findings of one kind that are about a folder in which `path` lies.
 void Supersede(std::vector<Finding>& findings, Problem vague, std::string_view path) {
   std::erase_if(findings, [&](const Finding& finding) {
@@ -86,7 +92,7 @@ void Supersede(std::vector<Finding>& findings, Problem vague, std::string_view p
 }  // namespace
 
 GraphDoctor::Examination GraphDoctor::Examine(const GraphSource& source) const {
-  const std::string key = fmt::format("{} {} {}", source.Version(),
+  const std::string key = fmt::format("{} {} {}", source.OwnStamp(),
                                       library_.placement_logs().StampFor(source.Folder()), source.Id());
   const auto examination = examinations_.Get(key, [&] {
     return library_.Load(source).map([&](const SharedGraph& graph) { return ExamineAnew(source, *graph); });
@@ -106,15 +112,16 @@ GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source,
     CheckTables(source, graph, result.findings);
     if (logged.is_cut_short) result.findings.push_back(graph_findings::CutShort(source));
   }
-  if (const std::vector<TraceSource> damaged = library_.DamagedTracesOf(source); !damaged.empty()) {
-    result.findings.push_back(graph_findings::BadTraces(source, damaged));
-  }
 
   // A job mate's traces are checked with its own run.
-  std::vector<TraceSource> traces = library_.TracesOf(source);
-  std::erase_if(traces, [&](const TraceSource& trace) { return trace.run != source.run->name(); });
-  const auto latest = std::span(traces).last(std::min(traces.size(), kMostTracesChecked));
-  CheckTraces(source, graph, latest, result.findings);
+  OwnTraces own = library_.OwnTracesOf(source);
+  const std::vector<TraceSource>& traces = own.usable;
+  const auto latest = std::span(traces).last(std::min(traces.size(), MostTracesChecked(graph)));
+  CheckTraces(source, graph, latest, own.damaged, result.findings);
+  if (!own.damaged.empty()) result.findings.push_back(graph_findings::BadTraces(source, own.damaged));
+  if (!own.of_earlier_model.empty()) {
+    result.findings.push_back(graph_findings::TracesOfEarlierGraph(source, own.of_earlier_model));
+  }
   if (std::ranges::any_of(logged.nodes, AsksForDevice)) {
     Result<GraphReport> report = library_.Analyze(source, graph, latest);
     if (report) CheckDevices(source, graph, std::move(*report), result.findings);
@@ -124,21 +131,32 @@ GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source,
   result.lacks_trace = traces.empty();
   if (const std::vector<std::string_view> summary_ops = FindSummaryOps(graph); !summary_ops.empty()) {
     result.unless_values_are_logged = graph_findings::SummariesNeverWritten(source, summary_ops);
+    result.summary_tags = FindSummaryTags(graph);
   }
   return result;
 }
 
-// A script may log its graph to a folder and its values below it. Of a job's tasks, often only one logs.
-bool GraphDoctor::JobHasValues(const Run& run, bool is_distributed) const {
-  return HasLoggedValues(run) || std::ranges::any_of(store_.Runs(), [&](const SharedRun& other) {
-           const bool is_of_job =
-               is_distributed ? AreNeighbours(run, *other) : IsWithin(other->path(), run.path());
-           return is_of_job && HasLoggedValues(*other);
-         });
+// A script may log its graph to a folder, and its values below it or beside it. Of a job's tasks, often only
+// one logs. A neighbour with a graph of its own is another experiment.
+bool GraphDoctor::JobHasValues(const Run& run, const Examination& examination) const {
+  const auto is_any = [](std::string_view tag) { return !IsLoggedByFramework(tag); };
+  const auto is_the_graphs = [&](std::string_view tag) {
+    return std::ranges::any_of(examination.summary_tags,
+                               [&](const std::string& own) { return tag.starts_with(own); });
+  };
+  if (HasLoggedValues(run, store_.tags(), is_any)) return true;
+  return std::ranges::any_of(store_.Runs(), [&](const SharedRun& other) {
+    if (!AreNeighbours(run, *other)) return false;
+    if (examination.is_distributed || IsWithin(other->path(), run.path())) {
+      return HasLoggedValues(*other, store_.tags(), is_any);
+    }
+    return ItemsOf(*other, store_.tags(), plugins::kGraphs).empty() &&
+           HasLoggedValues(*other, store_.tags(), is_the_graphs);
+  });
 }
 
 std::vector<Finding> GraphDoctor::Conclude(const GraphSource& source, Examination examination) const {
-  if (examination.unless_values_are_logged && !JobHasValues(*source.run, examination.is_distributed)) {
+  if (examination.unless_values_are_logged && !JobHasValues(*source.run, examination)) {
     examination.findings.push_back(*examination.unless_values_are_logged);
   }
   SortBySeverity(examination.findings);
@@ -146,7 +164,11 @@ std::vector<Finding> GraphDoctor::Conclude(const GraphSource& source, Examinatio
 }
 
 std::vector<Finding> GraphDoctor::FindingsOf(const GraphSource& source) const {
-  return Conclude(source, Examine(source));
+  Examination examination = Examine(source);
+  if (examination.lacks_trace && library_.TracesOf(source).empty()) {
+    examination.findings.push_back(graph_findings::NoTrace(source, 0));
+  }
+  return Conclude(source, std::move(examination));
 }
 
 std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
@@ -169,6 +191,10 @@ std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
         Supersede(findings, problems::kNoScalars, finding.path);
       added.push_back(std::move(finding));
     }
+  }
+  if (const auto& log = library_.placement_logs().given(); log && !sources.empty()) {
+    const auto placements = library_.placement_logs().For("");
+    if (placements && placements->empty()) added.push_back(graph_findings::PlacementLogUnused(*log));
   }
   if (!untraced.empty()) added.push_back(graph_findings::NoTrace(*untraced.front(), untraced.size() - 1));
   std::ranges::move(added, std::back_inserter(findings));

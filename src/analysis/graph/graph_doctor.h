@@ -29,6 +29,7 @@ class GraphDoctor {
   struct Examination {
     std::vector<Finding> findings;
     std::optional<Finding> unless_values_are_logged;
+    std::vector<std::string> summary_tags;
     bool is_distributed = false;
     bool lacks_trace = false;
   };
@@ -36,7 +37,7 @@ class GraphDoctor {
   Examination Examine(const GraphSource& source) const;
   Examination ExamineAnew(const GraphSource& source, const IndexedGraph& graph) const;
   std::vector<Finding> Conclude(const GraphSource& source, Examination examination) const;
-  bool JobHasValues(const Run& run, bool is_distributed) const;
+  bool JobHasValues(const Run& run, const Examination& examination) const;
 
   const Store& store_;
   const GraphLibrary& library_;

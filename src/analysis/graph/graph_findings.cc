@@ -77,9 +77,30 @@ Finding TableNotInitialized(const GraphSource& source, const TableUse& tables) {
 }
 
 Finding TableNeedsInitializer(const GraphSource& source, const TableUse& tables) {
+  const bool is_saved_model = source.name.find("saved_model.pb") != std::string::npos;
   return {problems::kTableNeedsInitializer, source.Place(),
           fmt::format("The graph looks up {}, which must be filled first.", TablesNamed(tables.filled)),
-          fmt::format("Run {} once in each session, before the first lookup.", ListOf(tables.initializers))};
+          fmt::format("Run {} once in each session, before the first lookup.{}", ListOf(tables.initializers),
+                      is_saved_model ? " Loading this SavedModel does not do so, unless you save it with "
+                                       "main_op=tf.tables_initializer()."
+                                     : "")};
+}
+
+Finding TracesOfEarlierGraph(const GraphSource& source, std::span<const TraceSource> traces) {
+  return {
+      problems::kTraceOfEarlierGraph, source.Place(),
+      fmt::format("Left out {} of another model that was logged here earlier.",
+                  CountOf(traces.size(), "trace")),
+      fmt::format(
+          "Give each version of a script its own folder. To see that model, open its event file alone: {}",
+          traces.back().blob.path)};
+}
+
+Finding PlacementLogUnused(const std::string& path) {
+  return {
+      problems::kPlacementLogUnused, path, "This placement log gives the device of no node.",
+      "Create the session with log_device_placement=True, and save both standard output and standard error "
+      "of the run that logged this graph."};
 }
 
 Finding TraceIncomplete(const GraphSource& source, Names tags, Names unrecorded) {

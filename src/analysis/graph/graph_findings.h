@@ -16,6 +16,8 @@ using Names = std::span<const std::string_view>;
 
 Finding BadGraph(const GraphSource& source, std::string_view reason);
 Finding BadTraces(const GraphSource& source, std::span<const TraceSource> damaged);
+Finding TracesOfEarlierGraph(const GraphSource& source, std::span<const TraceSource> traces);
+Finding PlacementLogUnused(const std::string& path);
 Finding CutShort(const GraphSource& source);
 Finding SummariesNeverWritten(const GraphSource& source, Names summary_ops);
 Finding TableNotInitialized(const GraphSource& source, const TableUse& tables);

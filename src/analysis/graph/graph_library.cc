@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <ranges>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "analysis/graph/report_builder.h"
-#include "formats/graph_def.h"
+#include "analysis/graph/same_model.h"
+#include "base/hash.h"
+#include "formats/function_trace.h"
 #include "formats/text/graph_file.h"
 #include "model/plugins.h"
 #include "storage/local_files.h"
@@ -30,16 +34,20 @@ GraphLibrary::GraphLibrary(const Store& store, std::optional<std::string> placem
 
 std::vector<GraphSource> GraphLibrary::List() const {
   const std::vector<SharedRun> runs = store_.Runs();
-  std::vector<SharedRun> distributed;
-  std::ranges::copy_if(runs, std::back_inserter(distributed),
-                       [&](const SharedRun& run) { return traces_.IsDistributed(*run); });
+  std::set<RunId> distributed;
+  uint64_t jobs_stamp = 0;
+  for (const SharedRun& run : runs) {
+    if (!traces_.IsDistributed(*run)) continue;
+    distributed.insert(run->id());
+    jobs_stamp = CombineHashes(jobs_stamp, run->graph_stamp());
+  }
 
   std::vector<GraphSource> sources;
   for (const SharedRun& run : runs) {
-    const bool is_distributed = std::ranges::count(distributed, run) > 0;
+    const bool is_distributed = distributed.contains(run->id());
     std::optional<GraphSource> own = OwnGraphOf(run);
     if (!own && is_distributed) own = BorrowGraph(run, runs);
-    if (own && is_distributed) own->job_mates = traces_.JobMatesOf(*run, distributed);
+    if (own && is_distributed) own->jobs_stamp = jobs_stamp;
     if (own) sources.push_back(std::move(*own));
     AddSummaryGraphs(run, sources);
   }
@@ -94,11 +102,19 @@ void GraphLibrary::AddSummaryGraphs(const SharedRun& run, std::vector<GraphSourc
   }
   for (const std::string_view plugin : {plugins::kFunctionGraph, plugins::kFunctionTrace}) {
     for (const LoggedItem& trace : ItemsOf(*run, store_.tags(), plugin)) {
-      if (HoldsFunction(trace.blob)) latest[{GraphFormat::kFunction, trace.tag}] = trace.blob;
+      if (CountFunctions(trace.blob) > 0) latest[{GraphFormat::kFunction, trace.tag}] = trace.blob;
     }
   }
-  for (const auto& [key, blob] : latest)
-    out.push_back({.format = key.first, .name = key.second, .blob = blob, .run = run});
+  for (const auto& [key, blob] : latest) {
+    const auto& [format, tag] = key;
+    // The last function goes by the tag: those before it may have run long before the one that was meant.
+    const size_t last = format == GraphFormat::kFunction ? std::max<size_t>(CountFunctions(blob), 1) - 1 : 0;
+    out.push_back({.format = format, .name = tag, .blob = blob, .function_index = last, .run = run});
+    for (size_t index = 0; index < last; ++index) {
+      const std::string name = fmt::format("{} (earlier function {})", tag, index + 1);
+      out.push_back({.format = format, .name = name, .blob = blob, .function_index = index, .run = run});
+    }
+  }
 }
 
 void GraphLibrary::AddFiles(const std::vector<SharedRun>& runs, std::vector<GraphSource>& out) const {
@@ -129,16 +145,18 @@ bool GraphLibrary::HoldsGraph(const GraphFile& file) const {
 }
 
 // Keras exports a trace even when no function was traced. One that cannot be read is listed, to be reported.
-bool GraphLibrary::HoldsFunction(const Blob& blob) const {
-  const auto holds = holds_graph_.Get(blob.Key(), [&] { return blob.Read().and_then(HasFunctionGraph); });
-  return !holds || **holds;
+size_t GraphLibrary::CountFunctions(const Blob& blob) const {
+  const auto count =
+      function_counts_.Get(blob.Key(), [&] { return blob.Read().and_then(CountTracedFunctions); });
+  return count ? **count : 1;
 }
 
 Result<SharedGraph> GraphLibrary::Load(const GraphSource& source) const {
-  return graphs_.Get(source.blob.Key(), [&] { return source.Decode(); });
+  return graphs_.Get(fmt::format("{} {}", source.function_index, source.blob.Key()),
+                     [&] { return source.Decode(); });
 }
 
-std::vector<TraceSource> GraphLibrary::OwnTracesOf(const GraphSource& source) const {
+std::vector<TraceSource> GraphLibrary::LoggedTracesOf(const GraphSource& source) const {
   if (!source.run || source.format == GraphFormat::kKeras) return {};
   if (source.format != GraphFormat::kFunction) return traces_.TracesOf(*source.run, plugins::kRunMetadata);
   std::vector<TraceSource> traces = traces_.TracesOf(*source.run, plugins::kFunctionTrace);
@@ -146,18 +164,52 @@ std::vector<TraceSource> GraphLibrary::OwnTracesOf(const GraphSource& source) co
   return traces;
 }
 
-std::vector<TraceSource> GraphLibrary::TracesOf(const GraphSource& source) const {
-  std::vector<TraceSource> traces = OwnTracesOf(source);
-  for (const SharedRun& mate : source.job_mates) {
-    std::ranges::move(traces_.TracesOf(*mate, plugins::kRunMetadata), std::back_inserter(traces));
+// A trace is of the graph in its own file, or else of the last one that was logged before it.
+bool GraphLibrary::IsOfEarlierModel(const TraceSource& trace, const GraphSource& source,
+                                    const std::vector<LoggedItem>& graphs) const {
+  auto own = std::ranges::find_if(graphs | std::views::reverse, [&](const LoggedItem& graph) {
+               return graph.blob.path == trace.blob.path;
+             }).base();
+  if (own == graphs.begin()) {
+    own = std::ranges::find_if(graphs, [&](const LoggedItem& graph) {
+      return graph.blob.item.value_or(Item{}).wall_time > trace.wall_time;
+    });
   }
-  std::erase_if(traces, IsDamaged);
+  if (own == graphs.begin() || own[-1].blob.path == source.blob.path) return false;
+  const GraphSource earlier{.format = GraphFormat::kGraphDef, .blob = own[-1].blob};
+  const auto is_same = holds_same_model_.Get(earlier.blob.Key() + "\n" + source.blob.Key(), [&] {
+    return Load(source).and_then([&](const SharedGraph& shown) {
+      return earlier.Decode().map(
+          [&](Graph graph) { return HoldsSameModel(IndexedGraph(std::move(graph)), *shown); });
+    });
+  });
+  return is_same && !**is_same;
+}
+
+OwnTraces GraphLibrary::OwnTracesOf(const GraphSource& source) const {
+  OwnTraces traces;
+  std::vector<LoggedItem> graphs;
+  if (source.is_runs_own()) graphs = ItemsOf(*source.run, store_.tags(), plugins::kGraphs);
+  std::erase_if(graphs, [](const LoggedItem& graph) { return graph.tag != plugins::kGraphTag; });
+  for (TraceSource& trace : LoggedTracesOf(source)) {
+    if (IsDamaged(trace)) {
+      traces.damaged.push_back(std::move(trace));
+    } else if (IsOfEarlierModel(trace, source, graphs)) {
+      traces.of_earlier_model.push_back(std::move(trace));
+    } else {
+      traces.usable.push_back(std::move(trace));
+    }
+  }
   return traces;
 }
 
-std::vector<TraceSource> GraphLibrary::DamagedTracesOf(const GraphSource& source) const {
-  std::vector<TraceSource> traces = OwnTracesOf(source);
-  std::erase_if(traces, std::not_fn(IsDamaged));
+std::vector<TraceSource> GraphLibrary::TracesOf(const GraphSource& source) const {
+  std::vector<TraceSource> traces = OwnTracesOf(source).usable;
+  if (!source.jobs_stamp) return traces;
+  for (const SharedRun& mate : traces_.JobMatesOf(*source.run, store_.Runs())) {
+    std::ranges::move(traces_.TracesOf(*mate, plugins::kRunMetadata), std::back_inserter(traces));
+  }
+  std::erase_if(traces, IsDamaged);
   return traces;
 }
 
@@ -170,9 +222,9 @@ Result<GraphReport> GraphLibrary::Analyze(const GraphSource& source, const Index
   ReportBuilder builder(graph);
   size_t done = 0;
   for (const TraceSource& trace : traces) {
-    const Result<StepTrace> step = LoadTrace(trace.blob);
+    Result<StepTrace> step = LoadTrace(trace.blob);
     if (!step) return Failure(fmt::format("The trace \"{}\" cannot be shown: {}.", trace.tag, step.error()));
-    builder.AddStep(*step, 1.0 / traces_of_worker[trace.worker]);
+    builder.AddStep(std::move(*step), 1.0 / traces_of_worker[trace.worker]);
     if (on_trace) on_trace(++done);
   }
   return placement_logs_.For(source.Folder()).map([&](const auto& log) { return builder.Finish(log); });

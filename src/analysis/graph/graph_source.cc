@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/hash.h"
+#include "formats/function_trace.h"
 #include "formats/graph_def.h"
 #include "formats/keras_model.h"
 #include "formats/text/graph_file.h"
@@ -17,10 +18,12 @@ std::string GraphSource::Id() const {
   return fmt::format("{}:{}:{}{}", kind, run->name().size(), run->name(), name);
 }
 
+uint64_t GraphSource::OwnStamp() const {
+  return CombineHashes(std::hash<std::string>()(blob.Key()), run ? run->graph_stamp() : 0);
+}
+
 std::string GraphSource::Version() const {
-  uint64_t stamp = CombineHashes(std::hash<std::string>()(blob.Key()), run ? run->graph_stamp() : 0);
-  for (const SharedRun& mate : job_mates) stamp = CombineHashes(stamp, mate->graph_stamp());
-  return fmt::format("{:x}", stamp);
+  return fmt::format("{:x}", CombineHashes(OwnStamp(), jobs_stamp.value_or(0)));
 }
 
 std::string GraphSource::Folder() const {
@@ -37,7 +40,7 @@ Result<Graph> GraphSource::Decode() const {
       case GraphFormat::kKeras:
         return DecodeKerasModel(bytes);
       case GraphFormat::kFunction:
-        return DecodeFunctionTrace(bytes);
+        return DecodeTracedFunction(bytes, function_index);
       case GraphFormat::kFile:
         break;
     }

@@ -21,9 +21,11 @@ struct GraphSource {
   GraphFormat format;
   std::string name;  // The summary's tag or the file's name. Empty for a run's own graph.
   Blob blob;
-  SharedRun run;                     // For a file, the run in whose folder it lies, if any.
-  std::vector<SharedRun> job_mates;  // The other runs of the same distributed job.
-  bool is_named = false;             // The user named this file.
+  size_t function_index = 0;  // Among those of a function trace.
+  SharedRun run;              // For a file, the run in whose folder it lies, if any.
+  std::optional<uint64_t>
+      jobs_stamp;            // For a distributed job's run: changes with the traces of all such runs.
+  bool is_named = false;     // The user named this file.
   bool is_borrowed = false;  // The run has only traces, and this is the graph of another run of its job.
 
   bool is_file() const { return format == GraphFormat::kFile; }
@@ -31,7 +33,9 @@ struct GraphSource {
 
   // The same across servers.
   std::string Id() const;
-  // Changes with the graph and with its traces.
+  // Changes with the graph and with its run's traces.
+  uint64_t OwnStamp() const;
+  // Changes with those of the other workers too.
   std::string Version() const;
   std::string Folder() const;
   // What a finding points at: the file, or the run's folder.

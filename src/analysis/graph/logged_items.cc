@@ -39,9 +39,12 @@ std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::strin
   return items;
 }
 
-bool HasLoggedValues(const Run& run) {
-  return std::ranges::any_of(run.files(), [](const auto& file) {
-    return std::ranges::any_of(file->contents.tags, [](const auto& tag) { return HoldsValues(*tag); });
+bool HasLoggedValues(const Run& run, const TagTable& tags,
+                     const std::function<bool(std::string_view)>& counts) {
+  return std::ranges::any_of(run.files(), [&](const auto& file) {
+    return std::ranges::any_of(file->contents.tags, [&](const auto& tag) {
+      return HoldsValues(*tag) && counts(tags.Name(tag->tag));
+    });
   });
 }
 

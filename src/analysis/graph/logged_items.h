@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,8 @@ struct LoggedItem {
 // In the order of the run's files, and within a file as they were written.
 std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::string_view plugin);
 
-// Whether the run holds anything besides graphs and traces.
-bool HasLoggedValues(const Run& run);
+// Whether the run holds anything besides graphs and traces, under a tag that counts.
+bool HasLoggedValues(const Run& run, const TagTable& tags,
+                     const std::function<bool(std::string_view)>& counts);
 
 }  // namespace tensorglass

@@ -4,30 +4,19 @@
 #include <unordered_set>
 #include <utility>
 
+#include "analysis/graph/call_bodies.h"
+#include "analysis/graph/intervals.h"
 #include "analysis/graph/ops.h"
 #include "analysis/graph/runtime_names.h"
 
 namespace tensorglass {
 namespace {
 
-using Interval = std::pair<int64_t, int64_t>;
-
 // Every executor has one, even that of a device with nothing to do.
 bool IsEntryPoint(const OpRecord& record) { return record.name == "_SOURCE"; }
 
 bool IsTransfer(const Node& node) {
   return ops::IsOneOf(node.op, {"_Send", "_Recv", "_HostSend", "_HostRecv"}) && !node.name.starts_with('_');
-}
-
-int64_t LengthOfUnion(std::vector<Interval> intervals) {
-  std::ranges::sort(intervals);
-  int64_t length = 0;
-  int64_t covered_until = 0;
-  for (const auto& [start, end] : intervals) {
-    length += std::max<int64_t>(0, end - std::max(start, covered_until));
-    covered_until = std::max(covered_until, end);
-  }
-  return length;
 }
 
 int64_t LengthOfStep(const StepTrace& trace) {
@@ -46,10 +35,13 @@ int64_t LengthOfStep(const StepTrace& trace) {
 
 }  // namespace
 
-MatchedStep::MatchedStep(const IndexedGraph& graph, const StepTrace& trace)
-    : graph_(graph), trace_(trace), op_of_node_(graph.size()), micros_(LengthOfStep(trace)) {
-  for (const DeviceRecords& device : trace.devices) AddCosts(device);
-  for (const Node& node : trace.partition_nodes) {
+MatchedStep::MatchedStep(const IndexedGraph& graph, StepTrace trace)
+    : graph_(graph),
+      micros_(LengthOfStep(trace)),
+      trace_(AttributeCallBodies(graph, std::move(trace))),
+      op_of_node_(graph.size()) {
+  for (const DeviceRecords& device : trace_.devices) AddCosts(device);
+  for (const Node& node : trace_.partition_nodes) {
     if (IsTransfer(node)) continue;
     RuntimeOp& op = OpNamed(node.name);
     op.is_in_partition = true;
@@ -59,10 +51,10 @@ MatchedStep::MatchedStep(const IndexedGraph& graph, const StepTrace& trace)
 
   // Only now can a transfer be told from an op with a similar name. Partition graphs come first, since a
   // label can name an input that a later pass replaced.
-  for (const Node& node : trace.partition_nodes) {
+  for (const Node& node : trace_.partition_nodes) {
     if (!IsTransfer(node)) AddInputs(node.name, node.inputs);
   }
-  for (const DeviceRecords& device : trace.devices) {
+  for (const DeviceRecords& device : trace_.devices) {
     for (const OpRecord& record : device.ops) {
       if (record.inputs && !IsEntryPoint(record)) AddInputs(record.name, *record.inputs);
     }

@@ -35,10 +35,10 @@ struct RuntimeOp {
   bool ran() const { return !costs.empty(); }
 };
 
-// One traced step, with its ops matched to the logged nodes. The graph and the trace must outlive it.
+// One traced step, with its ops matched to the logged nodes. The graph must outlive it.
 class MatchedStep {
  public:
-  MatchedStep(const IndexedGraph& graph, const StepTrace& trace);
+  MatchedStep(const IndexedGraph& graph, StepTrace trace);
   MatchedStep(const MatchedStep&) = delete;
   MatchedStep& operator=(const MatchedStep&) = delete;
 
@@ -61,11 +61,11 @@ class MatchedStep {
   void AddInputs(std::string_view name, const std::vector<NodeInput>& inputs);
 
   const IndexedGraph& graph_;
-  const StepTrace& trace_;
+  const int64_t micros_;
+  const StepTrace trace_;
   std::deque<RuntimeOp> ops_;
   std::vector<RuntimeOp*> op_of_node_;
   std::unordered_map<std::string_view, RuntimeOp*> added_ops_;
-  int64_t micros_ = 0;
   std::map<std::string_view, int64_t> busy_micros_;
 };
 

@@ -18,6 +18,7 @@ class OutcomeFinder {
   explicit OutcomeFinder(const MatchedStep& step)
       : step_(step),
         graph_(step.graph()),
+        values_(step),
         dead_(FindDeadBranches(step)),
         fed_(graph_.size()),
         named_(graph_.size()),
@@ -32,7 +33,7 @@ class OutcomeFinder {
     for (const NodeIndex node : graph_.in_order() | std::views::reverse) {
       if (needed_[node]) Judge(node);
     }
-    ExplainRewrites(step_, outcomes_);
+    ExplainRewrites(step_, values_, outcomes_);
     return std::move(outcomes_);
   }
 
@@ -55,11 +56,25 @@ class OutcomeFinder {
         const NodeIndex fed = runtime_names::FedNode(graph_, op.name);
         if (fed != kNoNode) fed_[fed] = true;
         Need(fed);
-        if (op.ran()) Need(runtime_names::ReplacedNode(graph_, op.name));
+        Need(runtime_names::FetchedNode(graph_, op.name));
+        if (op.ran() || op.is_in_partition) Need(runtime_names::ReplacedNode(graph_, op.name));
       }
       // A Merge names both of its sides, and waits for one.
       if (!op.ran() || !op.inputs || ops::IsMerge(op.op)) continue;
       for (const RuntimeOp::Input& input : *op.inputs) Name(input.producer->node);
+      if (op.op == "_XlaCompile") NeedGroupsCompiledInto(op);
+    }
+  }
+
+  // A training op only waits for the updates. In a compiled cluster it leaves no sign but that wait.
+  void NeedGroupsCompiledInto(const RuntimeOp& cluster) {
+    const auto has_run = [&](const Edge& edge) { return step_.Ran(edge.from); };
+    const bool waits = !cluster.inputs->empty() && cluster.inputs->back().slot == NodeInput::kControl;
+    const NodeIndex awaited = waits ? cluster.inputs->back().producer->node : kNoNode;
+    if (awaited == kNoNode) return;
+    for (const Edge& edge : graph_.OutputsOf(awaited)) {
+      if (graph_[edge.to].op == "NoOp" && std::ranges::all_of(graph_.InputsOf(edge.to), has_run))
+        Need(edge.to);
     }
   }
 
@@ -75,13 +90,17 @@ class OutcomeFinder {
 
   // A call that ran as one op holds the time of its whole body, whose nodes follow it.
   void FindWholeCalls() {
-    for (NodeIndex node = 0; node < graph_.size(); ++node) {
+    std::vector<bool> holds_record(graph_.size());
+    for (NodeIndex node = graph_.size(); node-- > 0;) {
       const NodeIndex call = graph_.CallerOf(node);
       if (call == kNoNode) continue;
       calls_[call] = true;
-      if (needed_[node] && !step_.Ran(node)) {
-        outcomes_[node].done_by = step_.Ran(call) ? step_.OpOf(call) : outcomes_[call].done_by;
-      }
+      if (holds_record[node] || step_.Ran(node)) holds_record[call] = true;
+    }
+    for (NodeIndex node = 0; node < graph_.size(); ++node) {
+      const NodeIndex call = graph_.CallerOf(node);
+      if (call == kNoNode || !needed_[node] || holds_record[call]) continue;
+      outcomes_[node].done_by = step_.Ran(call) ? step_.OpOf(call) : outcomes_[call].done_by;
     }
   }
 
@@ -91,11 +110,19 @@ class OutcomeFinder {
       outcome = {Status::kRan};
     } else if (fed_[node] || ops::IsPlaceholder(graph_[node].op)) {
       outcome = {Status::kOptimized, Rewrite::kFed};
-    } else if (outcome.done_by != nullptr || named_[node] || MayHaveBeenRead(node)) {
+    } else if (outcome.done_by != nullptr || (named_[node] && !WasDroppedLate(node)) ||
+               MayHaveBeenRead(node)) {
       outcome.status = Status::kUnrecorded;
     } else {
       outcome = {Status::kOptimized, calls_[node] ? Rewrite::kInlined : Rewrite::kNone};
     }
+  }
+
+  // TensorFlow merges and folds once more on each device, and leaves the old names in the trace's labels.
+  bool WasDroppedLate(NodeIndex node) const {
+    const std::string& op = graph_[node].op;
+    return (!values_.TwinsOf(node).empty() && !ops::IsPassThrough(op)) ||
+           (values_.IsConstant(node) && ops::Computes(op));
   }
 
   bool MayHaveBeenRead(NodeIndex node) const {
@@ -109,6 +136,7 @@ class OutcomeFinder {
 
   const MatchedStep& step_;
   const IndexedGraph& graph_;
+  const StepValues values_;
   const std::vector<bool> dead_;
   std::vector<bool> fed_;
   std::vector<bool> named_;  // Part of the graph that really ran.

@@ -56,20 +56,24 @@ void Placer::OfferStep(const MatchedStep& step, const std::vector<Outcome>& outc
   devices_of_step_.clear();
 }
 
-void Placer::OfferPartitions(std::span<const Node> partition_nodes) {
-  for (const Node& placed : partition_nodes) {
-    const NodeIndex node = runtime_names::SameNode(graph_, placed.name);
-    if (node != kNoNode && !placed.device.empty()) Offer(node, placed.device, DeviceSource::kPartition);
-  }
-}
-
 // The graph that is shown is the last that was logged, so the last lines count.
 void Placer::OfferLog(std::span<const LoggedPlacement> log) {
+  std::set<std::string> traced_tasks;
+  for (const std::vector<DeviceIndex>& devices : step_devices_) {
+    for (const DeviceIndex device : devices)
+      traced_tasks.insert(DeviceName::Parse(report_.devices[device].name).TaskName());
+  }
   for (const LoggedPlacement& line : log | std::views::reverse) {
     const NodeIndex node = runtime_names::SameNode(graph_, line.node);
     // A call is placed under the op that it is lowered to.
     const bool is_same_op = node != kNoNode && (graph_[node].op == line.op || line.op == "IdentityN");
-    if (is_same_op) Offer(node, line.device, DeviceSource::kLog);
+    if (!is_same_op) continue;
+    report_.is_in_placement_log = true;
+    // Each worker places its own copy of the graph.
+    const DeviceName device = DeviceName::Parse(line.device);
+    const bool is_other_worker =
+        device.IsWorker() && !traced_tasks.empty() && !traced_tasks.contains(device.TaskName());
+    if (!is_other_worker) Offer(node, line.device, DeviceSource::kLog);
   }
 }
 
@@ -118,6 +122,7 @@ void Placer::InferFromColocation() {
 // A request that was not honoured is listed too, since that is how an idle device shows.
 void Placer::ListRequests() {
   std::vector<DeviceName> used;
+  used.reserve(report_.devices.size());
   for (const DeviceReport& device : report_.devices) used.push_back(DeviceName::Parse(device.name));
   const auto is_answered = [&](const std::string& text) {
     const DeviceName request = DeviceName::Parse(text);

@@ -18,7 +18,6 @@ class Placer {
   Placer(const IndexedGraph& graph, GraphReport& report) : graph_(graph), report_(report) {}
 
   void OfferStep(const MatchedStep& step, const std::vector<Outcome>& outcomes);
-  void OfferPartitions(std::span<const Node> partition_nodes);
   void OfferLog(std::span<const LoggedPlacement> log);
 
   // Fills the gaps from colocation and then from requests, and finds the edges that cross devices.

@@ -18,6 +18,8 @@ class PlacementLogs {
   // Fails only if the given file cannot be read.
   Result<std::vector<LoggedPlacement>> For(const std::string& folder) const;
 
+  const std::optional<std::string>& given() const { return given_; }
+
   // Changes with what `For` gives.
   uint64_t StampFor(const std::string& folder) const;
 

@@ -82,6 +82,7 @@ struct GraphReport {
   std::map<TransferRoute, Transfer> transfers;
   std::vector<size_t> crossing_edges;
   double step_micros = 0;
+  bool is_in_placement_log = false;
 
   // Adds the device if it is new.
   DeviceIndex DeviceNamed(std::string_view name);

@@ -28,8 +28,8 @@ ReportBuilder::ReportBuilder(const IndexedGraph& graph) : graph_(graph), placer_
   report_.scopes.resize(graph.scope_tree().scopes().size());
 }
 
-void ReportBuilder::AddStep(const StepTrace& trace, double weight) {
-  const MatchedStep step(graph_, trace);
+void ReportBuilder::AddStep(StepTrace trace, double weight) {
+  const MatchedStep step(graph_, std::move(trace));
   const std::vector<Outcome> outcomes = FindOutcomes(step);
   placer_.OfferStep(step, outcomes);
   AddOutcomes(step, outcomes);
@@ -111,7 +111,10 @@ void ReportBuilder::AddTransfers(const MatchedStep& step, double weight) {
 }
 
 GraphReport ReportBuilder::Finish(std::span<const LoggedPlacement> log) {
-  placer_.OfferPartitions(graph_.logged().partition_nodes);
+  if (!graph_.logged().partition_nodes.empty()) {
+    const MatchedStep placed(graph_, {.partition_nodes = graph_.logged().partition_nodes});
+    placer_.OfferStep(placed, FindOutcomes(placed));
+  }
   placer_.OfferLog(log);
   placer_.Finish();
   SumUp();

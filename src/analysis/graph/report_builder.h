@@ -14,7 +14,7 @@ class ReportBuilder {
   explicit ReportBuilder(const IndexedGraph& graph);
 
   // The step's costs count `weight` times.
-  void AddStep(const StepTrace& trace, double weight);
+  void AddStep(StepTrace trace, double weight);
 
   GraphReport Finish(std::span<const LoggedPlacement> log);
 

@@ -36,7 +36,17 @@ NodeIndex FedNode(const IndexedGraph& graph, std::string_view name) {
   return graph.Find(WithoutNumberAfter(name, "_").value_or(""));
 }
 
+NodeIndex FetchedNode(const IndexedGraph& graph, std::string_view name) {
+  constexpr std::string_view kPrefix = "_retval_";
+  if (!name.starts_with(kPrefix)) return kNoNode;
+  const std::string_view with_slot = WithoutNumberAfter(name.substr(kPrefix.size()), "_").value_or("");
+  return graph.Find(WithoutNumberAfter(with_slot, "_").value_or(""));
+}
+
 NodeIndex ReplacedNode(const IndexedGraph& graph, std::string_view name) {
+  constexpr std::string_view kComposition = "/unary_ops_composition";
+  if (name.ends_with(kComposition)) return SameNode(graph, name.substr(0, name.size() - kComposition.size()));
+
   constexpr std::string_view kMarker = "ArithmeticOptimizer/";
   const size_t marker = name.find(kMarker);
   if (marker == kNotFound) return kNoNode;

@@ -15,7 +15,11 @@ NodeIndex SameNode(const IndexedGraph& graph, std::string_view name);
 // "_arg_x_0_0" and "_recv_x_0" stand for a value that was fed in place of the node `x`.
 NodeIndex FedNode(const IndexedGraph& graph, std::string_view name);
 
-// "sum/ArithmeticOptimizer/AddOpsRewrite_abcd" replaces "sum/abcd".
+// "_retval_loss_0_0" delivers the value of `loss`.
+NodeIndex FetchedNode(const IndexedGraph& graph, std::string_view name);
+
+// "sum/ArithmeticOptimizer/AddOpsRewrite_abcd" replaces "sum/abcd", and "a/unary_ops_composition" replaces
+// "a".
 NodeIndex ReplacedNode(const IndexedGraph& graph, std::string_view name);
 
 // "a/_7" and "a_S21" may be copies of `a` from another device or process.

@@ -17,13 +17,14 @@ namespace tensorglass {
 namespace {
 
 // The worker that ran the most ops. A trace also shows the parameter servers, and may touch another worker.
-std::string WorkerOf(const StepTrace& trace) {
+std::string WorkerOf(const std::map<std::string, size_t>& records_by_device) {
   std::map<std::string, std::pair<bool, size_t>> ranks;
-  for (const DeviceRecords& device : trace.devices) {
-    const DeviceName name = DeviceName::Parse(device.device);
+  for (const auto& [device, records] : records_by_device) {
+    const DeviceName name = DeviceName::Parse(device);
+    if (name.job.empty()) continue;  // A stream, or the host tracer.
     auto& [is_worker, ops] = ranks[name.TaskName()];
     is_worker = name.IsWorker();
-    ops += device.ops.size();
+    ops += records;
   }
   const auto first = std::ranges::max_element(ranks, {}, [](const auto& entry) { return entry.second; });
   return first == ranks.end() ? "" : first->first;
@@ -65,11 +66,11 @@ bool OverlapInTime(const Run& first, const Run& second) {
 
 Result<std::shared_ptr<const TraceIndex::Header>> TraceIndex::HeaderOf(const Blob& blob) const {
   return headers_.Get(blob.Key(), [&] {
-    return LoadTrace(blob).map([](const StepTrace& trace) {
-      const bool has_statistics = std::ranges::any_of(trace.devices, [](const DeviceRecords& device) {
-        return !device.ops.empty() || !device.kernels.empty();
+    return blob.Read().and_then(CountTraceRecords).map([](const auto& records_by_device) {
+      const bool has_statistics = std::ranges::any_of(records_by_device, [](const auto& entry) {
+        return entry.second > 0 && !DeviceName::Parse(entry.first).type.empty();
       });
-      return Header{has_statistics, WorkerOf(trace)};
+      return Header{has_statistics, WorkerOf(records_by_device)};
     });
   });
 }
@@ -115,12 +116,12 @@ std::set<std::string> TraceIndex::WorkersOf(const Run& run) const {
   return workers;
 }
 
-std::vector<SharedRun> TraceIndex::JobMatesOf(const Run& run,
-                                              const std::vector<SharedRun>& distributed) const {
+std::vector<SharedRun> TraceIndex::JobMatesOf(const Run& run, const std::vector<SharedRun>& runs) const {
   std::vector<SharedRun> mates;
   std::set<std::string> taken = WorkersOf(run);
-  for (const SharedRun& other : distributed) {
+  for (const SharedRun& other : runs) {
     if (other->id() == run.id() || !AreNeighbours(run, *other) || !OverlapInTime(run, *other)) continue;
+    if (!IsDistributed(*other)) continue;
     // A job has each worker once, so a second one belongs to another job.
     std::set<std::string> workers = WorkersOf(*other);
     if (std::ranges::any_of(workers, [&](const std::string& worker) { return taken.contains(worker); }))

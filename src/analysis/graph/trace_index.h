@@ -41,8 +41,8 @@ class TraceIndex {
   // Goes by the last trace alone, so that a run with very many costs little.
   bool IsDistributed(const Run& run) const;
 
-  // Those of `distributed` that ran beside `run`, at the same time, as other workers.
-  std::vector<SharedRun> JobMatesOf(const Run& run, const std::vector<SharedRun>& distributed) const;
+  // Those of `runs` that ran beside `run`, at the same time, as other workers.
+  std::vector<SharedRun> JobMatesOf(const Run& run, const std::vector<SharedRun>& runs) const;
 
  private:
   struct Header {

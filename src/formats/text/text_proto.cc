@@ -23,7 +23,10 @@ namespace pb = google::protobuf;
 constexpr std::string_view kSchema = R"(
 syntax = "proto2";
 message SavedModel { repeated MetaGraphDef meta_graphs = 2; }
-message MetaGraphDef { optional GraphDef graph_def = 2; }
+message MetaGraphDef {
+  optional GraphDef graph_def = 2; repeated Key collection_def = 4; repeated Key signature_def = 5;
+}
+message Key { optional bytes key = 1; }
 message GraphDef { repeated NodeDef node = 1; optional Library library = 2; }
 message Library { repeated FunctionDef function = 1; }
 message FunctionDef {

@@ -1,4 +1,4 @@
-"""The trace of a tf.function with nested calls, a cond and a loop.
+"""The trace of a tf.function with nested calls, a cond and a loop; and one amid eager ops.
 
 Usage: python tf_function.py OUTPUT_DIR
 """
@@ -42,6 +42,14 @@ def main(out: Path) -> None:
     model(x)
     with writer.as_default():
         tf.summary.trace_export("model", step=0)
+    writer.close()
+
+    writer = tf.summary.create_file_writer(str(out / "eager-ops"))
+    tf.summary.trace_on(graph=True)
+    result = tf.function(lambda x: tf.cos(x))(tf.function(lambda x: tf.sin(x))(x))  # noqa: PLW0108
+    with writer.as_default():
+        tf.summary.scalar("loss", tf.reduce_sum(result), step=0)
+        tf.summary.trace_export("step", step=0)
     writer.close()
     rename_event_files(out)
 
