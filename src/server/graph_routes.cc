@@ -73,8 +73,11 @@ Response Structure(const Site& site, const Request& request) {
                                {"step", trace.step},
                                {"worker", trace.worker}});
   }
-  reply["findings"] = json::parse(FindingsToJson(site.doctor.FindingsOf(source)))["findings"];
   return Reply(reply);
+}
+
+Response Findings(const Site& site, const Request& request) {
+  return {kJsonType, FindingsToJson(site.doctor.FindingsOf(FindSource(site, request)))};
 }
 
 Response Analysis(const Site& site, const Request& request) {

@@ -7,6 +7,7 @@ namespace tensorglass::graph_routes {
 
 Response List(const Site& site, const Request& request);
 Response Structure(const Site& site, const Request& request);
+Response Findings(const Site& site, const Request& request);
 Response Analysis(const Site& site, const Request& request);
 Response NodeDetails(const Site& site, const Request& request);
 

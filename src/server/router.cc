@@ -29,6 +29,7 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/scalars/csv", "GET", scalar_routes::Csv},
     Endpoint{"/api/graphs", "GET", graph_routes::List},
     Endpoint{"/api/graph/structure", "GET", graph_routes::Structure},
+    Endpoint{"/api/graph/findings", "GET", graph_routes::Findings},
     Endpoint{"/api/graph/analysis", "GET", graph_routes::Analysis},
     Endpoint{"/api/graph/node", "GET", graph_routes::NodeDetails},
     Endpoint{"/data/runs", "GET", tensorboard_routes::Runs},

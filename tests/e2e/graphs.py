@@ -83,6 +83,9 @@ class ServedGraph:
         traces = [ids[tag] for tag in tags]
         return self._server.json("/api/graph/analysis", graph=self.entry["id"], trace=traces)
 
+    def findings(self):
+        return self._server.json("/api/graph/findings", graph=self.entry["id"])["findings"]
+
     def attributes(self, name):
         reply = self._server.json(
             "/api/graph/node", graph=self.entry["id"], node=self.names.index(name)

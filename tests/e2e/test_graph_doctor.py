@@ -68,7 +68,7 @@ def test_a_table_that_nothing_fills_is_an_error(name, serve):
     assert finding["path"] == str(FROZEN / name)
     assert "vocabulary" in finding["message"]
     assert "init_all_tables" in finding["fix"]
-    assert finding in ServedGraph(serve(FROZEN / name)).structure["findings"]
+    assert finding in ServedGraph(serve(FROZEN / name)).findings()
 
 
 @pytest.mark.parametrize("name", ["sound.pb", "sound.pbtxt"])
@@ -118,7 +118,7 @@ def test_a_trace_without_the_forward_pass_is_incomplete(logs, serve, tag):
     assert tag in finding["message"]
     lost = {"layer1/matmul", "layer1/relu", "layer2/matmul", "asks_for_gpu", "Square", "loss"}
     assert Report(logs).where("status", "unrecorded") >= lost
-    assert finding in ServedGraph(serve(logs)).structure["findings"]
+    assert finding in ServedGraph(serve(logs)).findings()
 
 
 @pytest.mark.parametrize("logs_", [CORPUS / "logs", FIXTURES], ids=["corpus", "fixtures"])
@@ -199,7 +199,7 @@ def test_a_saved_model_without_an_init_op_is_told_to_fill_its_table():
 
 
 def test_the_graphs_own_findings_say_how_to_record_a_trace(serve):
-    assert "no-trace" in codes(ServedGraph(serve(GRAPH_ONLY)).structure["findings"])
+    assert "no-trace" in codes(ServedGraph(serve(GRAPH_ONLY)).findings())
 
 
 @pytest.mark.parametrize(

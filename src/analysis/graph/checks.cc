@@ -4,9 +4,7 @@
 #include <map>
 #include <set>
 
-#include "analysis/graph/matched_step.h"
 #include "analysis/graph/ops.h"
-#include "analysis/graph/outcome.h"
 
 namespace tensorglass {
 namespace {
@@ -80,16 +78,14 @@ TableUse FindTableUse(const IndexedGraph& graph) {
   return use;
 }
 
-std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, StepTrace trace) {
-  const MatchedStep step(graph, std::move(trace));
-  const std::vector<Outcome> outcomes = FindOutcomes(step);
-  std::vector<std::string_view> names;
+std::vector<NodeIndex> FindUnrecordedWork(const IndexedGraph& graph, const std::vector<Outcome>& outcomes) {
+  std::vector<NodeIndex> nodes;
   for (const NodeIndex node : graph.in_order()) {
     // The body of a call that ran as one op is recorded, as that op.
     const bool is_missing = outcomes[node].status == Status::kUnrecorded && outcomes[node].done_by == nullptr;
-    if (is_missing && ops::Computes(graph[node].op)) names.push_back(graph[node].name);
+    if (is_missing && ops::Computes(graph[node].op)) nodes.push_back(node);
   }
-  return names;
+  return nodes;
 }
 
 }  // namespace tensorglass

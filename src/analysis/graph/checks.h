@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/graph/indexed_graph.h"
-#include "model/step_trace.h"
+#include "analysis/graph/outcome.h"
 
 namespace tensorglass {
 
@@ -24,6 +24,6 @@ struct TableUse {
 TableUse FindTableUse(const IndexedGraph& graph);
 
 // The nodes that must have computed something in the step, and have no record.
-std::vector<std::string_view> FindUnrecordedWork(const IndexedGraph& graph, StepTrace trace);
+std::vector<NodeIndex> FindUnrecordedWork(const IndexedGraph& graph, const std::vector<Outcome>& outcomes);
 
 }  // namespace tensorglass

@@ -10,6 +10,7 @@
 #include "analysis/diagnose.h"
 #include "analysis/graph/checks.h"
 #include "analysis/graph/graph_findings.h"
+#include "analysis/graph/report_builder.h"
 #include "model/device_name.h"
 #include "model/plugins.h"
 #include "storage/local_files.h"
@@ -32,8 +33,9 @@ void CheckTables(const GraphSource& source, const IndexedGraph& graph, std::vect
     out.push_back(graph_findings::TableNeedsInitializer(source, tables));
 }
 
+// Adds the traces to `builder`, and those that cannot be decoded to `damaged`.
 void CheckTraces(const GraphSource& source, const IndexedGraph& graph, std::span<const TraceSource> traces,
-                 std::vector<TraceSource>& damaged, std::vector<Finding>& out) {
+                 ReportBuilder& builder, std::vector<TraceSource>& damaged, std::vector<Finding>& out) {
   std::vector<std::string_view> tags;
   std::vector<std::string_view> last_unrecorded;
   for (const TraceSource& trace : traces) {
@@ -42,10 +44,11 @@ void CheckTraces(const GraphSource& source, const IndexedGraph& graph, std::span
       damaged.emplace_back(trace).damage = step.error();
       continue;
     }
-    std::vector<std::string_view> unrecorded = FindUnrecordedWork(graph, std::move(*step));
+    const std::vector<NodeIndex> unrecorded = builder.AddStep(std::move(*step), 1);
     if (unrecorded.empty()) continue;
     tags.push_back(trace.tag);
-    last_unrecorded = std::move(unrecorded);
+    last_unrecorded.clear();
+    for (const NodeIndex node : unrecorded) last_unrecorded.push_back(graph[node].name);
   }
   if (!tags.empty()) out.push_back(graph_findings::TraceIncomplete(source, tags, last_unrecorded));
 }
@@ -117,14 +120,15 @@ GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source,
   OwnTraces own = library_.OwnTracesOf(source);
   const std::vector<TraceSource>& traces = own.usable;
   const auto latest = std::span(traces).last(std::min(traces.size(), MostTracesChecked(graph)));
-  CheckTraces(source, graph, latest, own.damaged, result.findings);
+  ReportBuilder builder(graph);
+  CheckTraces(source, graph, latest, builder, own.damaged, result.findings);
   if (!own.damaged.empty()) result.findings.push_back(graph_findings::BadTraces(source, own.damaged));
   if (!own.of_earlier_model.empty()) {
     result.findings.push_back(graph_findings::TracesOfEarlierGraph(source, own.of_earlier_model));
   }
   if (std::ranges::any_of(logged.nodes, AsksForDevice)) {
-    Result<GraphReport> report = library_.Analyze(source, graph, latest);
-    if (report) CheckDevices(source, graph, std::move(*report), result.findings);
+    const auto log = library_.placement_logs().For(source.Folder());
+    if (log) CheckDevices(source, graph, builder.Finish(*log), result.findings);
   }
 
   if (!source.is_runs_own() || source.is_borrowed) return result;

@@ -21,11 +21,6 @@ NodeIndex IndexedGraph::Find(std::string_view name) const {
   return found == by_name_.end() ? kNoNode : found->second;
 }
 
-NodeIndex IndexedGraph::FirstInputOf(NodeIndex node) const {
-  const std::vector<NodeInput>& inputs = graph_.nodes[node].inputs;
-  return inputs.empty() || inputs[0].slot == NodeInput::kControl ? kNoNode : Find(inputs[0].node);
-}
-
 std::span<const Edge> IndexedGraph::InputsOf(NodeIndex node) const {
   return {edges_.data() + first_input_[node], edges_.data() + first_input_[node + 1]};
 }
@@ -37,9 +32,15 @@ std::span<const Edge> IndexedGraph::OutputsOf(NodeIndex node) const {
 
 void IndexedGraph::ResolveInputs() {
   first_input_ = {0};
+  callers_.assign(size(), kNoNode);
+  first_producers_.assign(size(), kNoNode);
   for (NodeIndex node = 0; node < size(); ++node) {
-    for (const NodeInput& input : graph_.nodes[node].inputs) {
+    const Node& logged = graph_.nodes[node];
+    if (!logged.caller.empty()) callers_[node] = Find(logged.caller);
+    for (const NodeInput& input : logged.inputs) {
       const NodeIndex producer = Find(input.node);
+      if (&input == logged.inputs.data() && input.slot != NodeInput::kControl)
+        first_producers_[node] = producer;
       if (producer == kNoNode) {
         missing_inputs_.push_back({node, input.node});
       } else {

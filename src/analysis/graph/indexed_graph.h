@@ -41,8 +41,8 @@ class IndexedGraph {
 
   // kNoNode if there is none.
   NodeIndex Find(std::string_view name) const;
-  NodeIndex CallerOf(NodeIndex node) const { return Find(graph_.nodes[node].caller); }
-  NodeIndex FirstInputOf(NodeIndex node) const;
+  NodeIndex CallerOf(NodeIndex node) const { return callers_[node]; }
+  NodeIndex FirstInputOf(NodeIndex node) const { return first_producers_[node]; }
 
   // By consumer, and in the order of its inputs.
   const std::vector<Edge>& edges() const { return edges_; }
@@ -65,6 +65,8 @@ class IndexedGraph {
   const ScopeTree scope_tree_;
   std::unordered_map<std::string_view, NodeIndex> by_name_;
   std::vector<ScopeIndex> scope_of_node_;
+  std::vector<NodeIndex> callers_;
+  std::vector<NodeIndex> first_producers_;
   std::vector<Edge> edges_;
   std::vector<Edge> edges_by_producer_;
   std::vector<size_t> first_input_;  // These two have one more entry than there are nodes.

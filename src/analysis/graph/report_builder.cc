@@ -3,6 +3,9 @@
 #include <set>
 #include <utility>
 
+#include "analysis/graph/checks.h"
+#include "model/device_name.h"
+
 namespace tensorglass {
 namespace {
 
@@ -28,7 +31,7 @@ ReportBuilder::ReportBuilder(const IndexedGraph& graph) : graph_(graph), placer_
   report_.scopes.resize(graph.scope_tree().scopes().size());
 }
 
-void ReportBuilder::AddStep(StepTrace trace, double weight) {
+std::vector<NodeIndex> ReportBuilder::AddStep(StepTrace trace, double weight) {
   const MatchedStep step(graph_, std::move(trace));
   const std::vector<Outcome> outcomes = FindOutcomes(step);
   placer_.OfferStep(step, outcomes);
@@ -36,6 +39,7 @@ void ReportBuilder::AddStep(StepTrace trace, double weight) {
   AddCosts(step, weight);
   AddTransfers(step, weight);
   report_.step_micros += (static_cast<double>(step.micros()) - report_.step_micros) / ++steps_;
+  return FindUnrecordedWork(graph_, outcomes);
 }
 
 // A node that ran in any of the steps counts as having run.

@@ -13,8 +13,9 @@ class ReportBuilder {
  public:
   explicit ReportBuilder(const IndexedGraph& graph);
 
-  // The step's costs count `weight` times.
-  void AddStep(StepTrace trace, double weight);
+  // The step's costs count `weight` times. Returns the nodes that must have computed something in it, and
+  // have no record.
+  std::vector<NodeIndex> AddStep(StepTrace trace, double weight);
 
   GraphReport Finish(std::span<const LoggedPlacement> log);
 

@@ -39,7 +39,6 @@ export interface Structure {
   missing_inputs: { node: number; name: string }[];
   /** Oldest first. */
   traces: Trace[];
-  findings: Finding[];
 }
 
 export const CONTROL_SLOT = -1;
@@ -125,6 +124,10 @@ export async function fetchGraphs(): Promise<GraphEntry[]> {
 
 export function fetchStructure(graph: string): Promise<Structure> {
   return get("api/graph/structure", [["graph", graph]]);
+}
+
+export async function fetchGraphFindings(graph: string): Promise<Finding[]> {
+  return (await get<{ findings: Finding[] }>("api/graph/findings", [["graph", graph]])).findings;
 }
 
 export function fetchAnalysis(graph: string, traces: readonly Trace[]): Promise<Analysis> {

@@ -75,7 +75,7 @@ export function graphOf(samples: readonly NodeSample[]): Graph {
     shapes: samples.map(({ shape }) => [shape ?? ""]),
   };
   const dialect = ops.some((op) => op.startsWith("aten::")) ? "pytorch" : "tensorflow";
-  const unused = { requests: [], traces: [], findings: [] };
+  const unused = { requests: [], traces: [] };
   const structure = { version: "1", ops, nodes, scopes, edges, missing_inputs: missing, ...unused };
   return indexGraph("sample", { ...structure, dialect });
 }

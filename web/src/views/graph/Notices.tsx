@@ -1,11 +1,11 @@
-import type { Finding } from "../../api/findings";
 import { Icon } from "../../ui/Icon";
 import type { Graph } from "./data/graph";
-import { reload } from "./data/store";
+import { reload, useGraphData } from "./data/store";
 import { type ColourMode, setSettings, useGraphSettings } from "./settings";
 
 /** Puts the gravest warning in sight. Mere infos wait in the list. */
-export function FindingNotice({ findings }: { findings: readonly Finding[] }) {
+export function FindingNotice() {
+  const findings = useGraphData((data) => data.findings) ?? [];
   const isListed = useGraphSettings((settings) => settings.table === "findings");
   const gravest =
     findings.find(({ severity }) => severity === "error") ??

@@ -17,7 +17,7 @@ export function Workspace({ exhibit, isSettled }: { exhibit: Exhibit; isSettled:
   const look = useLook(exhibit, subject);
   return (
     <>
-      <FindingNotice findings={graph.findings} />
+      <FindingNotice />
       <NoTraceNotice graph={graph} />
       <div className="graph-workspace">
         {graph.nodeCount > 0 ? (

@@ -1,7 +1,14 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import type { Catalog } from "../../../api/catalog";
-import { fetchAnalysis, fetchGraphs, fetchStructure, type GraphEntry, type Trace } from "../../../api/graph";
+import type { Catalog, Finding } from "../../../api/catalog";
+import {
+  fetchAnalysis,
+  fetchGraphFindings,
+  fetchGraphs,
+  fetchStructure,
+  type GraphEntry,
+  type Trace,
+} from "../../../api/graph";
 import { describeError } from "../../../api/http";
 import { Refresher } from "../../../api/refresher";
 import { useServer } from "../../../state/server";
@@ -24,6 +31,8 @@ interface GraphData {
   entries: GraphEntry[] | null;
   entry: GraphEntry | null;
   study: Study | null;
+  /** Those of the graph that is shown. Null until they arrive. */
+  findings: Finding[] | null;
   error: string | null;
 }
 
@@ -31,11 +40,12 @@ export const useGraphData = create<GraphData>(() => ({
   entries: null,
   entry: null,
   study: null,
+  findings: null,
   error: null,
 }));
 
-/** What the list, the structure and the analyses in the store were fetched for. */
-const loadedFor = { list: "", structure: "", analyses: "" };
+/** What the list, the structure, the analyses and the findings in the store were fetched for. */
+const loadedFor = { list: "", structure: "", analyses: "", findings: "" };
 
 async function currentEntries(): Promise<GraphEntry[]> {
   const { catalog } = useServer.getState();
@@ -94,7 +104,7 @@ async function load(): Promise<void> {
   if (useGraphSettings.getState().graph === null) setSettings({ graph: entry.id });
   const { study } = useGraphData.getState();
   const shown = study?.graph.id === entry.id ? study : null;
-  useGraphData.setState({ entry, study: shown });
+  useGraphData.setState(shown ? { entry } : { entry, study: null, findings: null });
 
   const wanted = `${entry.version} ${entry.id}`;
   if (shown && loadedFor.structure === wanted) return loadAnalyses(shown.graph);
@@ -106,11 +116,22 @@ async function load(): Promise<void> {
   loadedFor.structure = isCurrent ? wanted : "";
 }
 
+async function loadFindings(): Promise<void> {
+  const { entry, findings } = useGraphData.getState();
+  // A first value, which changes the catalog but not the graph, can end a finding.
+  const wanted = `${loadedFor.list} ${loadedFor.structure}`;
+  if (!entry || (findings && loadedFor.findings === wanted)) return;
+  useGraphData.setState({ findings: await fetchGraphFindings(entry.id) });
+  loadedFor.findings = wanted;
+}
+
 const refresher: Refresher = new Refresher(() =>
-  load().then(
-    () => useGraphData.setState({ error: null }),
-    (error) => useGraphData.setState({ error: describeError(error) }),
-  ),
+  load()
+    .then(loadFindings)
+    .then(
+      () => useGraphData.setState({ error: null }),
+      (error) => useGraphData.setState({ error: describeError(error) }),
+    ),
 );
 
 export function reload(): void {

@@ -2,6 +2,7 @@ import { FindingList } from "../../../ui/Findings";
 import { formatCount } from "../../../ui/format";
 import { Icon } from "../../../ui/Icon";
 import { SearchBox } from "../../../ui/SearchBox";
+import { useGraphData } from "../data/store";
 import type { Outline } from "../outline/outline";
 import type { Subject } from "../outline/subject";
 import { setSettings, type TableName, useGraphSettings } from "../settings";
@@ -38,16 +39,17 @@ function OpFilters({ outline }: { outline: Outline }) {
 }
 
 function Contents({ exhibit, subject, table }: Props & { table: TableName }) {
-  const { graph, outline, facts, baseline } = exhibit;
-  if (table === "findings") {
+  const { outline, facts, baseline } = exhibit;
+  const findings = useGraphData((data) => data.findings);
+  if (table === "findings" && findings) {
     return (
       <div className="graph-findings">
-        {graph.findings.length === 0 && <p className="muted">Nothing was found amiss in this graph.</p>}
-        <FindingList findings={graph.findings} />
+        {findings.length === 0 && <p className="muted">Nothing was found amiss in this graph.</p>}
+        <FindingList findings={findings} />
       </div>
     );
   }
-  if (!facts) return <p className="graph-findings muted waiting">Loading…</p>;
+  if (!facts || table === "findings") return <p className="graph-findings muted waiting">Loading…</p>;
   if (table === "ops") return <OpTable exhibit={exhibit} facts={facts} subject={subject} />;
   if (table === "devices") return <DeviceTable facts={facts} baseline={baseline} />;
   return <TransferTable outline={outline} facts={facts} />;
@@ -56,12 +58,13 @@ function Contents({ exhibit, subject, table }: Props & { table: TableName }) {
 /** The tables below the picture. Pressing the open one's tab puts it away. */
 export function Dock({ exhibit, subject }: Props) {
   const table = useGraphSettings((settings) => settings.table);
+  const findings = useGraphData((data) => data.findings);
   const { graph, facts } = exhibit;
   const tabs = [
     ["ops", graph.nodeCount],
     ["devices", facts?.analysis.devices.filter((device) => !device.is_alias).length],
     ["transfers", facts?.analysis.transfers.length],
-    ["findings", graph.findings.length],
+    ["findings", findings?.length],
   ] as const;
 
   return (
