@@ -1,6 +1,7 @@
 import { useEffect } from "react";
 import { create } from "zustand";
-import type { Catalog, Finding } from "../../../api/catalog";
+import type { Catalog } from "../../../api/catalog";
+import type { Finding } from "../../../api/findings";
 import {
   fetchAnalysis,
   fetchGraphFindings,
