@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-#include <cstddef>
 #include <span>
 
 namespace tensorglass {
@@ -13,27 +11,7 @@ class Smoother {
   // 0 < weight < 1.
   explicit Smoother(double weight) : weight_(weight) {}
 
-  void Smooth(std::span<const double> values, double* out) {
-    constexpr double kNegligibleBias = 1e-17;
-    const double weight = weight_;
-    double average = average_;
-    double bias = bias_;
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (!std::isfinite(values[i])) [[unlikely]] {
-        out[i] = values[i];
-        continue;
-      }
-      average = average * weight + (1 - weight) * values[i];
-      out[i] = average;
-      if (bias > kNegligibleBias) {
-        bias *= weight;
-        out[i] /= 1 - bias;
-      }
-    }
-    // Over a long stretch of zeros the average would stick at a subnormal, which some processors crawl on.
-    average_ = std::fpclassify(average) == FP_SUBNORMAL ? 0 : average;
-    bias_ = bias;
-  }
+  void Smooth(std::span<const double> values, double* out);
 
  private:
   double weight_;

@@ -81,12 +81,24 @@ TENSORGLASS_VECTORIZED const char* UnpackGroup(const char* in, std::span<uint64_
     return in + values.size_bytes();
   }
   const uint64_t mask = (uint64_t{1} << width) - 1;
-  size_t bit = 0;
-  for (uint64_t& value : values) {
-    value = base + ((Load<uint64_t>(in + bit / 8) >> bit % 8 & mask) << shift);
-    bit += width;
+  // Eight fields fill `width` bytes, so every eight lie at the same offsets and can be cut out as vectors.
+  using Four = uint64_t __attribute__((vector_size(32)));
+  const Four low_bits = Four{0, 1, 2, 3} * width;
+  const Four high_bits = Four{4, 5, 6, 7} * width;
+  size_t done = 0;
+  for (; done + 8 <= values.size(); done += 8) {
+    const char* eight = in + done / 8 * width;
+    const auto word = [&](size_t field) { return Load<uint64_t>(eight + field * width / 8); };
+    const Four low = base + ((Four{word(0), word(1), word(2), word(3)} >> low_bits % 8 & mask) << shift);
+    const Four high = base + ((Four{word(4), word(5), word(6), word(7)} >> high_bits % 8 & mask) << shift);
+    std::memcpy(&values[done], &low, sizeof low);
+    std::memcpy(&values[done + 4], &high, sizeof high);
   }
-  return in + (bit + 7) / 8;
+  for (; done < values.size(); ++done) {
+    const size_t bit = done * width;
+    values[done] = base + ((Load<uint64_t>(in + bit / 8) >> bit % 8 & mask) << shift);
+  }
+  return in + (values.size() * width + 7) / 8;
 }
 
 }  // namespace

@@ -90,6 +90,10 @@ std::shared_ptr<const char[]> Share(std::span<const char> bytes) {
   return copy;
 }
 
+TENSORGLASS_VECTORIZED void WidenFloats(const Words& bits, size_t count, PointColumns& out) {
+  for (size_t i = 0; i < count; ++i) out.values[i] = std::bit_cast<float>(static_cast<uint32_t>(bits[i]));
+}
+
 // Unpacks a stream of differences and adds them up from `first`, as bit patterns.
 template <class T>
 const char* UnpackDifferences(const char* in, T first, std::span<T> out) {
@@ -147,7 +151,7 @@ const char* Block::UnpackValues(PointColumns& out) const {
   Words bits;
   const char* end = Unpack(bytes_.get() + 1, {bits.data(), count});
   if (bytes_[0] != 0) {
-    for (size_t i = 0; i < count; ++i) out.values[i] = std::bit_cast<float>(static_cast<uint32_t>(bits[i]));
+    WidenFloats(bits, count, out);
   } else {
     std::memcpy(out.values.data(), bits.data(), count * sizeof(double));
   }
