@@ -1,4 +1,5 @@
 import { useServer } from "../../state/server";
+import { CodeExamples } from "../../ui/CodeExamples";
 import { FindingList } from "../../ui/Findings";
 import { Placeholder } from "../../ui/Placeholder";
 
@@ -26,12 +27,7 @@ export function NoGraphs({ roots }: { roots: readonly string[] }) {
     <Placeholder title="No graph yet">
       <FindingList findings={findings.filter(({ severity }) => severity === "error")} />
       <p>A graph appears here by itself, as soon as a job logs one.</p>
-      {Object.entries(examples(roots.at(0) ?? "logs")).map(([library, code]) => (
-        <section key={library}>
-          <h3>{library}</h3>
-          <pre>{code}</pre>
-        </section>
-      ))}
+      <CodeExamples byLibrary={examples(roots.at(0) ?? "logs")} />
     </Placeholder>
   );
 }

@@ -1,4 +1,5 @@
 import { useServer } from "../../state/server";
+import { CodeExamples } from "../../ui/CodeExamples";
 import { FindingList } from "../../ui/Findings";
 import { Placeholder } from "../../ui/Placeholder";
 
@@ -34,12 +35,7 @@ export function NoScalars({ roots }: { roots: readonly string[] }) {
           ? "Charts appear here by themselves, as soon as a job flushes its first scalar."
           : "The logs were loaded once. To see what is logged later, start without --reload_interval 0."}
       </p>
-      {Object.entries(examples(roots.at(0) ?? "logs")).map(([library, code]) => (
-        <section key={library}>
-          <h3>{library}</h3>
-          <pre>{code}</pre>
-        </section>
-      ))}
+      <CodeExamples byLibrary={examples(roots.at(0) ?? "logs")} />
     </Placeholder>
   );
 }
