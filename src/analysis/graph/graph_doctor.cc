@@ -18,8 +18,8 @@
 namespace tensorglass {
 namespace {
 
-// What a TensorFlow version leaves out, it leaves out of every trace. The page waits for these checks, so a
-// large graph gets fewer.
+// What a TensorFlow version leaves out, it leaves out of every trace. The findings wait for these checks, so
+// a large graph gets fewer.
 size_t MostTracesChecked(const IndexedGraph& graph) {
   constexpr size_t kNodesInAll = 100'000;
   return std::clamp<size_t>(kNodesInAll / graph.size(), 1, 16);

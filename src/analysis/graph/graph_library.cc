@@ -27,6 +27,19 @@ bool RepeatsRunsGraph(const GraphFile& file) {
 
 bool IsDamaged(const TraceSource& trace) { return !trace.damage.empty(); }
 
+// The last graph in the trace's own file, or else the last that was logged before the trace. May be null.
+const Blob* GraphTracedBy(const TraceSource& trace, const std::vector<LoggedItem>& graphs) {
+  for (const LoggedItem& graph : graphs | std::views::reverse) {
+    if (graph.blob.path == trace.blob.path) return &graph.blob;
+  }
+  const Blob* before = nullptr;
+  for (const LoggedItem& graph : graphs) {
+    if (graph.blob.item.value_or(Item{}).wall_time > trace.wall_time) break;
+    before = &graph.blob;
+  }
+  return before;
+}
+
 }  // namespace
 
 GraphLibrary::GraphLibrary(const Store& store, std::optional<std::string> placement_log)
@@ -164,19 +177,11 @@ std::vector<TraceSource> GraphLibrary::LoggedTracesOf(const GraphSource& source)
   return traces;
 }
 
-// A trace is of the graph in its own file, or else of the last one that was logged before it.
 bool GraphLibrary::IsOfEarlierModel(const TraceSource& trace, const GraphSource& source,
                                     const std::vector<LoggedItem>& graphs) const {
-  auto own = std::ranges::find_if(graphs | std::views::reverse, [&](const LoggedItem& graph) {
-               return graph.blob.path == trace.blob.path;
-             }).base();
-  if (own == graphs.begin()) {
-    own = std::ranges::find_if(graphs, [&](const LoggedItem& graph) {
-      return graph.blob.item.value_or(Item{}).wall_time > trace.wall_time;
-    });
-  }
-  if (own == graphs.begin() || own[-1].blob.path == source.blob.path) return false;
-  const GraphSource earlier{.format = GraphFormat::kGraphDef, .blob = own[-1].blob};
+  const Blob* traced = GraphTracedBy(trace, graphs);
+  if (traced == nullptr || traced->path == source.blob.path) return false;
+  const GraphSource earlier{.format = GraphFormat::kGraphDef, .blob = *traced};
   const auto is_same = holds_same_model_.Get(earlier.blob.Key() + "\n" + source.blob.Key(), [&] {
     return Load(source).and_then([&](const SharedGraph& shown) {
       return earlier.Decode().map(
