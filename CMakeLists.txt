@@ -3,6 +3,7 @@ project(tensorglass VERSION 0.1.0 LANGUAGES CXX)
 
 option(TENSORGLASS_BUILD_TESTS "Build the C++ tests" OFF)
 option(TENSORGLASS_BUILD_PAGE "Build the page with Node.js and embed it" ON)
+option(TENSORGLASS_BUILD_PYTHON "Build the Python extension modules" ${SKBUILD})
 set(TENSORGLASS_SANITIZERS "" CACHE STRING "A value for -fsanitize")
 
 include(cmake/Compiler.cmake)
@@ -10,6 +11,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/Page.cmake)
 
 add_subdirectory(src)
+if(TENSORGLASS_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(TENSORGLASS_BUILD_TESTS)
   enable_testing()
@@ -17,7 +21,7 @@ if(TENSORGLASS_BUILD_TESTS)
 endif()
 
 if(SKBUILD)
-  install(TARGETS tensorglass RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  install(TARGETS tensorglass RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT wheel)
 else()
   install(TARGETS tensorglass)
 endif()

@@ -17,7 +17,7 @@ export LOGDIR
 .NOTPARALLEL:
 .DEFAULT_GOAL := build
 .PHONY: run build venv test test-cpp test-web test-e2e lint lint-cpp lint-python lint-web \
-	lint-shell format sanitize bench clean build-with-tests
+	lint-shell format sanitize bench clean build-with-tests build-python test-python test-frameworks
 
 run: build
 	@if [[ -n "$$LOGDIR" ]]; then \
@@ -38,12 +38,17 @@ build-with-tests:
 	cmake --preset release -DTENSORGLASS_BUILD_TESTS=ON >/dev/null
 	cmake --build --preset release --target tensorglass tensorglass_tests
 
+build-python: build
+	@scripts/install-tools.sh bindings
+	cmake --preset release -DTENSORGLASS_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/$(TOOLS)/python" >/dev/null
+	cmake --build --preset release --target _writer _engine
+
 venv:
 	@scripts/install-packages.sh build python
 	test -x .venv/bin/pip || python3 -m venv .venv
 	.venv/bin/pip install --force-reinstall .
 
-test: test-cpp test-web test-e2e
+test: test-cpp test-web test-e2e test-python
 
 test-cpp: build-with-tests
 	ctest --preset release
@@ -53,15 +58,19 @@ test-web: build
 	cd web && npm test
 	cd web && npm run test:browser
 
-test-e2e: build
+test-e2e: build-python
 	@scripts/install-tools.sh test tensorboard
-	$(TOOLS)/pytest $(ARGS)
+	$(TOOLS)/pytest tests/e2e $(ARGS)
+
+test-python: build-python
+	@scripts/install-tools.sh test tensorboard
+	PYTHONPATH="$(CURDIR)/python" $(TOOLS)/pytest tests/python $(ARGS)
 
 lint: lint-shell lint-python lint-web lint-cpp
 
 CPP_FILES = $(shell find $(wildcard src include tests bench python) -name '*.cc' -o -name '*.h')
 
-lint-cpp: build-with-tests
+lint-cpp: build-with-tests build-python
 	@scripts/install-tools.sh lint
 	@echo clang-format && $(TOOLS)/clang-format --dry-run --Werror $(CPP_FILES)
 	@$(TOOLS)/python scripts/tidy.py $(filter %.cc,$(CPP_FILES))

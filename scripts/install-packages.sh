@@ -24,6 +24,7 @@ check() {
     compiler) preprocesses '#if __cplusplus < 202002L' '#error' '#endif' ;;
     header) preprocesses "#if !__has_include(<$argument>)" '#error' '#endif' ;;
     python) python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null ;;
+    python_headers) [[ -f $(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h ]] ;;
     font) [[ -n $(fc-list :lang=en 2>/dev/null) ]] ;;
     *) fail "scripts/packages.txt: unknown check $1" ;;
   esac
@@ -33,6 +34,7 @@ describe() {
   case $1 in
     compiler) echo "a C++20 compiler (GCC 11 or later)" ;;
     python) echo "Python 3.10 or later, with venv" ;;
+    python_headers) echo "Python's C headers" ;;
     font) echo "a font" ;;
     *) echo "${1#*:}" ;;
   esac

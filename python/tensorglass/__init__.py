@@ -1,8 +1,54 @@
-"""A fast viewer for TensorBoard logs that keeps every point.
+"""See inside a training job: write logs, read them back, and serve them.
 
-This package installs the `tensorglass` program. `python -m tensorglass` runs it too.
+Each name loads on first use, so importing the package brings in no framework and no engine.
 """
 
-from importlib.metadata import version
+from __future__ import annotations
 
-__version__ = version("tensorglass")
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
+
+    from tensorglass import estimator as estimator
+    from tensorglass import keras as keras
+    from tensorglass import notebook as notebook
+    from tensorglass import torch as torch
+    from tensorglass._monitoring.monitor import Monitor
+    from tensorglass._reading.logs import read
+    from tensorglass._writing.summary_writer import SummaryWriter
+
+    __version__: str
+
+__all__ = ["Monitor", "SummaryWriter", "read"]
+
+_MODULES = ("estimator", "keras", "notebook", "torch")
+_HOMES = {
+    "Monitor": ("_monitoring.monitor", "Monitor"),
+    "SummaryWriter": ("_writing.summary_writer", "SummaryWriter"),
+    "__version__": ("_writer", "VERSION"),
+    "read": ("_reading.logs", "read"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return importlib.import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module, attribute = _HOMES[name]
+    value = globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+    return value
+
+
+def __dir__() -> list[str]:
+    # Without the framework modules: tools that fetch every listed name would import them.
+    return sorted({*globals(), *_HOMES, "notebook"})
+
+
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    """Called by `%load_ext tensorglass`."""
+    from tensorglass._notebook.magic import register
+
+    register(shell)

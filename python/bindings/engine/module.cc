@@ -1,0 +1,3 @@
+#include <nanobind/nanobind.h>
+
+NB_MODULE(_engine, module) { module.doc() = "The C++ engine, behind tensorglass.read."; }

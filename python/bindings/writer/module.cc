@@ -1,0 +1,3 @@
+#include <nanobind/nanobind.h>
+
+NB_MODULE(_writer, module) { module.attr("VERSION") = TENSORGLASS_VERSION; }
