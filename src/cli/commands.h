@@ -1,6 +1,7 @@
 // What each command is given. Each returns the program's exit status.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,20 @@ inline constexpr int kUsageError = 2;
 struct ServeArguments {
   std::vector<std::string> paths;
   ServerOptions server;
+};
+
+struct StartArguments {
+  ServeArguments serve;
+  bool as_json = false;
+};
+
+struct ListArguments {
+  bool as_json = false;
+};
+
+struct StopArguments {
+  std::optional<pid_t> pid;  // By default the only server.
+  bool all = false;
 };
 
 struct DemoArguments {
@@ -46,7 +61,13 @@ struct GraphArguments {
   bool as_json = false;
 };
 
+// Calls `on_listening` once the server can be reached and found.
+int Serve(const ServeArguments& arguments, const std::function<void()>& on_listening);
+
 int Execute(const ServeArguments& arguments);
+int Execute(const StartArguments& arguments);
+int Execute(const ListArguments& arguments);
+int Execute(const StopArguments& arguments);
 int Execute(const DemoArguments& arguments);
 int Execute(const ExportArguments& arguments);
 int Execute(const DoctorArguments& arguments);

@@ -1,7 +1,6 @@
-// Reads the command line. CLI11 is slow to compile, so no other file includes it.
+// Reads the command line. CLI11 is slow to compile, so no other source file includes it.
 #include <algorithm>
 #include <exception>
-#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -9,78 +8,11 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/server_flags.h"
+#include "cli/server_settings.h"
 
 namespace tensorglass::cli {
 namespace {
-
-constexpr uint16_t kFirstDefaultPort = 6006;
-constexpr unsigned kDefaultPortCount = 100;
-
-void SetPort(ListenOptions& listen, const std::string& text) {
-  const std::optional<uint16_t> port = text == "default" ? kFirstDefaultPort : ParseNumber<uint16_t>(text);
-  if (!port) throw CLI::ValidationError("--port", "give a number from 0 to 65535, or `default`");
-  listen.port = *port;
-  listen.ports_to_try = text == "default" ? kDefaultPortCount : 1;
-}
-
-void SetSamples(ServerOptions& options, const std::string& list) {
-  std::istringstream items(list);
-  for (std::string item; std::getline(items >> std::ws, item, ',');) {
-    const size_t equals = item.find('=');
-    const std::optional<uint64_t> count =
-        equals == std::string::npos ? std::nullopt : ParseNumber<uint64_t>(item.substr(equals + 1));
-    if (!count)
-      throw CLI::ValidationError("--samples_per_plugin", "give a list such as scalars=5000,images=100");
-    if (item.starts_with("scalars=")) options.most_scalars = *count;
-  }
-}
-
-void SetReloadInterval(LoaderOptions& options, double seconds) {
-  if (!(seconds >= 0)) throw CLI::ValidationError("--reload_interval", "give a number of seconds, 0 or more");
-  if (seconds == 0) {
-    options.follow = LoaderOptions::Follow::kNever;
-  } else {
-    options.poll_interval = std::chrono::duration<double>(seconds);
-  }
-}
-
-// TensorBoard's flags keep their spelling, and as there, the last of a repeated one wins.
-void AddServerFlags(CLI::App& command, ServerOptions& options) {
-  SetPort(options.listen, "default");
-  CLI::Option* host =
-      command.add_option("--host", options.listen.host, "The address to listen on (127.0.0.1)");
-  host->type_name("ADDRESS");
-  command.add_flag_callback(
-             "--bind_all", [&] { options.listen.host.clear(); }, "Listen on every interface")
-      ->excludes(host);
-  command
-      .add_option_function<std::string>(
-          "--port", [&](const std::string& text) { SetPort(options.listen, text); },
-          "0 takes any free one (the first free one from 6006)")
-      ->type_name("PORT");
-  command
-      .add_option("--allow-host", options.allowed_hosts,
-                  "Also answer to this name, such as a proxy's; * for all")
-      ->type_name("NAME")
-      ->allow_extra_args(false)
-      ->take_all();
-  command.add_option("--window_title", options.title, "The page's title");
-  command
-      .add_option_function<std::string>(
-          "--samples_per_plugin", [&](const std::string& list) { SetSamples(options, list); },
-          "With scalars=N, TensorBoard's route gives at most N points (all)")
-      ->type_name("LIST");
-  command.add_flag_callback(
-      "--poll", [&] { options.loader.follow = LoaderOptions::Follow::kByPolling; },
-      "Poll for changes even where the system can notify of them");
-  command
-      .add_option_function<double>(
-          "--reload_interval", [&](double seconds) { SetReloadInterval(options.loader, seconds); },
-          "The shortest pause between polls; 0 loads once (1)")
-      ->type_name("SECONDS");
-  command.add_option("--load_fast", "Accepted for TensorBoard's sake; there is only the fast loader")
-      ->type_name("MODE");
-}
 
 // Log folders may be given bare, with --logdir, or both ways.
 void AddPaths(CLI::App& command, std::vector<std::string>& paths) {
@@ -133,6 +65,9 @@ class CommandLine {
     app_.require_subcommand(1);
     app_.footer("Without a command, tensorglass serves: `tensorglass logs`.");
     AddServe();
+    AddStart();
+    AddList();
+    AddStop();
     AddDemo();
     AddExport();
     AddDoctor();
@@ -140,6 +75,7 @@ class CommandLine {
   }
 
   int Execute(std::vector<std::string> words) {
+    launch_ = {.version = TENSORGLASS_VERSION, .arguments = words};
     if (const std::optional<std::string> meant =
             words.empty() ? std::nullopt : MistypedCommand(words.front())) {
       return Fail(
@@ -181,15 +117,55 @@ class CommandLine {
     return std::nullopt;
   }
 
+  CLI::App& AddServingCommand(const std::string& name, const std::string& help, ServeArguments& arguments) {
+    CLI::App& command = *app_.add_subcommand(name, help);
+    AddPaths(command, arguments.paths);
+    AddServerFlags(command, arguments.server);
+    AddPlacementLog(command, arguments.server.placement_log);
+    return command;
+  }
+
+  void Complete(ServerOptions& options) const {
+    ReadServerEnvironment(options);
+    options.launch = launch_;
+  }
+
+  void Complete(ServeArguments& arguments, const CLI::App& command) const {
+    RequirePaths(arguments.paths);
+    Complete(arguments.server);
+    arguments.server.launch.settings = DescribeSettings(arguments, GivenServerFlags(command));
+  }
+
   void AddServe() {
-    CLI::App& command = *app_.add_subcommand("serve", "Show logs in the browser, live");
-    AddPaths(command, serve_.paths);
-    AddServerFlags(command, serve_.server);
-    AddPlacementLog(command, serve_.server.placement_log);
-    command.callback([this] {
-      RequirePaths(serve_.paths);
+    CLI::App& command = AddServingCommand("serve", "Show logs in the browser, live", serve_);
+    command.callback([this, &command] {
+      Complete(serve_, command);
       status_ = cli::Execute(serve_);
     });
+  }
+
+  void AddStart() {
+    CLI::App& command =
+        AddServingCommand("start", "Serve in the background, or reuse a server that does", start_.serve);
+    command.add_flag("--json", start_.as_json, "Describe the server as JSON");
+    command.callback([this, &command] {
+      Complete(start_.serve, command);
+      status_ = cli::Execute(start_);
+    });
+  }
+
+  void AddList() {
+    CLI::App& command = *app_.add_subcommand("list", "List your servers on this machine");
+    command.add_flag("--json", list_.as_json, "Print JSON");
+    command.callback([this] { status_ = cli::Execute(list_); });
+  }
+
+  void AddStop() {
+    CLI::App& command = *app_.add_subcommand("stop", "Stop a server");
+    CLI::Option* pid = command.add_option("pid", stop_.pid, "From `tensorglass list` (the only server)");
+    command.add_flag("--all", stop_.all, "Stop all your servers on this machine")->excludes(pid);
+    pid->type_name("PID");
+    command.callback([this] { status_ = cli::Execute(stop_); });
   }
 
   void AddDemo() {
@@ -201,7 +177,10 @@ class CommandLine {
             "A new or empty folder to keep the logs in (a temporary one)")
         ->type_name("PATH");
     AddServerFlags(command, demo_.server);
-    command.callback([this] { status_ = cli::Execute(demo_); });
+    command.callback([this] {
+      Complete(demo_.server);
+      status_ = cli::Execute(demo_);
+    });
   }
 
   void AddExport() {
@@ -252,7 +231,11 @@ class CommandLine {
   }
 
   CLI::App app_{"See inside a training job.", "tensorglass"};
+  Launch launch_;
   ServeArguments serve_;
+  StartArguments start_;
+  ListArguments list_;
+  StopArguments stop_;
   DemoArguments demo_;
   ExportArguments export_;
   std::string export_format_;

@@ -21,10 +21,11 @@ void PrintFirstProblems(const Site& site) {
 
 }  // namespace
 
-int Execute(const ServeArguments& arguments) {
+int Serve(const ServeArguments& arguments, const std::function<void()>& on_listening) {
   const StopSignals stop;
   const Result<std::unique_ptr<Server>> server = StartAndAnnounce(arguments.paths, arguments.server);
   if (!server) return Fail(kFailure, server.error());
+  on_listening();
 
   bool is_loaded = false;
   while (!stop.Wait(is_loaded ? std::chrono::milliseconds(1h) : 250ms)) {
@@ -32,8 +33,13 @@ int Execute(const ServeArguments& arguments) {
     is_loaded = true;
     PrintFirstProblems((*server)->site());
   }
+  (*server)->Withdraw();
   // There is nothing to save, and an orderly end would wait for reads that a dead mount never finishes.
   std::_Exit(0);
+}
+
+int Execute(const ServeArguments& arguments) {
+  return Serve(arguments, [] {});
 }
 
 }  // namespace tensorglass::cli

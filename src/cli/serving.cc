@@ -12,6 +12,8 @@ StopSignals::StopSignals() {
   sigemptyset(&signals_);
   sigaddset(&signals_, SIGINT);
   sigaddset(&signals_, SIGTERM);
+  // Under nohup it is ignored, and must stay so. Once blocked, even an ignored signal can be waited for.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaddset(&signals_, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   // A launcher may close the pipe once it has read the address.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
@@ -28,9 +30,11 @@ Result<std::unique_ptr<Server>> StartAndAnnounce(const std::vector<std::string>&
   if (!roots) return Failure(roots.error());
   Result<std::unique_ptr<Server>> server = Server::Start(std::move(*roots), options);
   if (!server) return server;
+  const std::vector<std::string> warnings = (*server)->Publish(options.launch);
   PrintMessage(
       fmt::format("tensorglass {} at {} (Press CTRL+C to quit)", TENSORGLASS_VERSION, (*server)->Url()));
-  if (!(*server)->is_loopback()) PrintMessage("Anyone who can reach this address can read these logs.");
+  if (!(*server)->is_loopback()) PrintMessage(kOpenToAllWarning);
+  for (const std::string& warning : warnings) PrintMessage(warning);
   return server;
 }
 

@@ -64,6 +64,7 @@ class TagSets {
 std::string DescribeChanges(const Site& site, const StoreChanges& changes) {
   const LoadProgress& progress = changes.progress;
   return json{{"instance", site.instance},
+              {"revision", changes.revisions.any},
               {"catalog_revision", changes.revisions.catalog},
               {"findings_revision", changes.revisions.findings},
               {"changed_runs", changes.runs},
@@ -114,6 +115,13 @@ Response Events(const Site& site, const Request& /*request*/) {
     return DescribeChanges(site, changes);
   };
   return response;
+}
+
+Response Changes(const Site& site, const Request& request) {
+  const std::optional<std::string> text = request.Parameter("since");
+  const std::optional<uint64_t> since = text ? ParseNumber<uint64_t>(*text) : UINT64_MAX;
+  if (!since) throw HttpError::InvalidArgument("`since` must be the `revision` of an earlier reply");
+  return {kJsonType, DescribeChanges(site, site.store.ChangesSince(*since))};
 }
 
 }  // namespace tensorglass::catalog_routes

@@ -9,5 +9,7 @@ namespace tensorglass::catalog_routes {
 Response Catalog(const Site& site, const Request& request);
 Response Findings(const Site& site, const Request& request);
 Response Events(const Site& site, const Request& request);
+// One event, for a page behind a proxy that holds streams back.
+Response Changes(const Site& site, const Request& request);
 
 }  // namespace tensorglass::catalog_routes

@@ -24,6 +24,11 @@ std::string BareName(std::string_view host) {
   return name;
 }
 
+bool Covers(std::string_view pattern, std::string_view name) {
+  return pattern == name || pattern == "*" ||
+         (pattern.starts_with("*.") && name.ends_with(pattern.substr(1)));
+}
+
 }  // namespace
 
 HostPolicy::HostPolicy(std::vector<std::string> names, bool admits_any_address)
@@ -35,8 +40,7 @@ bool HostPolicy::Admits(std::string_view host_header) const {
   if (host_header.empty()) return true;  // No browser leaves it out.
   const std::string name = BareName(host_header);
   if (name == "localhost" || name.ends_with(".localhost")) return true;
-  if (std::ranges::any_of(names_, [&](const std::string& known) { return known == name || known == "*"; }))
-    return true;
+  if (std::ranges::any_of(names_, [&](const std::string& known) { return Covers(known, name); })) return true;
 
   in_addr v4{};
   in6_addr v6{};

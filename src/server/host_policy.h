@@ -10,7 +10,8 @@ namespace tensorglass {
 // and so read a local server's replies, but the header then carries that name.
 class HostPolicy {
  public:
-  // Loopback names and addresses always pass. `*` among the names admits all.
+  // Loopback names and addresses always pass. `*` among the names admits all, and
+  // `*.example.org` all names below that one.
   HostPolicy(std::vector<std::string> names, bool admits_any_address);
 
   bool Admits(std::string_view host_header) const;

@@ -1,9 +1,11 @@
 #include "server/http.h"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #define ZLIB_CONST
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "base/text.h"
@@ -11,7 +13,8 @@
 namespace tensorglass {
 namespace {
 
-std::string DecodeComponent(std::string_view text) {
+// A plus sign stands for a space in a query, and for itself in a path.
+std::string Decode(std::string_view text, char plus) {
   std::string decoded;
   for (size_t i = 0; i < text.size(); ++i) {
     unsigned char byte = 0;
@@ -21,7 +24,7 @@ std::string DecodeComponent(std::string_view text) {
       decoded += static_cast<char>(byte);
       i += 2;
     } else {
-      decoded += text[i] == '+' ? ' ' : text[i];
+      decoded += text[i] == '+' ? plus : text[i];
     }
   }
   return decoded;
@@ -48,12 +51,26 @@ std::optional<std::string> Gzip(std::string_view text) {
 
 }  // namespace
 
+std::string DecodePath(std::string_view text) { return Decode(text, '+'); }
+
+std::string EncodePath(std::string_view path) {
+  constexpr std::string_view kPlainMarks = "/-._~@:+,=";
+  std::string encoded;
+  for (const char c : path) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_plain = std::isalnum(byte) != 0 || kPlainMarks.find(c) != std::string_view::npos;
+    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+  }
+  return encoded;
+}
+
 void Request::SetTarget(std::string_view target) {
-  path = TakeUntil(target, '?');
+  raw_query = target.substr(std::min(target.find('?'), target.size()));
+  path = DecodePath(TakeUntil(target, '?'));
   while (!target.empty()) {
     std::string_view value = TakeUntil(target, '&');
     const std::string_view name = TakeUntil(value, '=');
-    query.emplace(DecodeComponent(name), DecodeComponent(value));
+    query.emplace(Decode(name, ' '), Decode(value, ' '));
   }
 }
 

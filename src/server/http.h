@@ -14,18 +14,23 @@ namespace tensorglass {
 
 struct Request {
   std::string method;
-  std::string path;
+  std::string path;                                            // Decoded.
+  std::string raw_query;                                       // With its question mark, if there is one.
   std::multimap<std::string, std::string, std::less<>> query;  // Decoded.
   std::string host;
   bool accepts_gzip = false;
   std::string body;
 
-  // Fills `path` and `query` from a request line's target.
+  // Fills the path and the query from a request line's target.
   void SetTarget(std::string_view target);
 
   std::optional<std::string> Parameter(std::string_view name) const;
   std::string RequiredParameter(std::string_view name) const;
 };
+
+// Between a path as a URL spells it and as it is meant.
+std::string DecodePath(std::string_view text);
+std::string EncodePath(std::string_view path);
 
 inline constexpr std::string_view kJsonType = "application/json";
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";

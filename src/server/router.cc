@@ -4,6 +4,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "server/catalog_routes.h"
@@ -25,6 +26,8 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/catalog", "GET", catalog_routes::Catalog},
     Endpoint{"/api/findings", "GET", catalog_routes::Findings},
     Endpoint{"/api/events", "GET", catalog_routes::Events},
+    Endpoint{"/api/changes", "GET", catalog_routes::Changes},
+    Endpoint{"/api/scalars/chart", "GET", scalar_routes::Chart},
     Endpoint{"/api/scalars/chart", "POST", scalar_routes::Chart},
     Endpoint{"/api/scalars/csv", "GET", scalar_routes::Csv},
     Endpoint{"/api/graphs", "GET", graph_routes::List},
@@ -37,10 +40,6 @@ constexpr std::array kEndpoints = {
     Endpoint{"/data/plugin/scalars/scalars", "GET", tensorboard_routes::Scalars},
 };
 
-// Framing stays allowed, for notebooks.
-constexpr std::string_view kContentSecurityPolicy =
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:";
-
 std::string_view ContentTypeOf(std::string_view name) {
   if (name.ends_with(".html")) return "text/html; charset=utf-8";
   if (name.ends_with(".js")) return "text/javascript; charset=utf-8";
@@ -52,51 +51,73 @@ std::string_view ContentTypeOf(std::string_view name) {
 // Vite puts a hash of the content in each asset's name.
 bool NeverChanges(std::string_view path) { return path.starts_with("/assets/"); }
 
-Response ServePageFile(std::string_view path) {
+std::optional<std::string_view> FindPageFile(std::string_view name) {
   static const std::vector<PageFile> files = PageFiles();
-  const std::string_view name = path.size() <= 1 ? "index.html" : path.substr(1);
   const auto file = std::ranges::find(files, name, &PageFile::name);
-  if (file == files.end()) throw HttpError(404, "Not found");
-  return {ContentTypeOf(name), std::string(file->bytes)};
+  return file == files.end() ? std::nullopt : std::optional(file->bytes);
 }
 
-Response Dispatch(const Site& site, const HostPolicy& hosts, const Request& request) {
-  if (!hosts.Admits(request.host)) {
-    throw HttpError(403,
-                    fmt::format("This server does not answer to the host name \"{}\". If the name is yours, "
-                                "start tensorglass with --allow-host and that name.",
-                                request.host));
-  }
-  std::string_view path = request.path;
-  if (path.ends_with('/')) path.remove_suffix(1);
-  const auto* endpoint = std::ranges::find(kEndpoints, path, &Endpoint::path);
-  const bool is_page_file = endpoint == kEndpoints.end();
-  Response page_file = is_page_file ? ServePageFile(path) : Response();
+// Framing stays allowed, for notebooks. The page's build lists the hashes of its inline scripts.
+const std::string& ContentSecurityPolicy() {
+  static const std::string policy = fmt::format(
+      "default-src 'self'; script-src 'self' {}; style-src 'self' 'unsafe-inline'; img-src 'self' data: "
+      "blob:",
+      FindPageFile("inline-scripts.txt").value_or(""));
+  return policy;
+}
 
-  const std::string_view allowed = is_page_file ? "GET" : endpoint->method;
-  if (request.method != allowed && !(request.method == "HEAD" && allowed == "GET")) {
-    return {
-        kTextType, fmt::format("This route takes {} only", allowed), 405, {{"Allow", std::string(allowed)}}};
+Response ServePageFile(std::string_view path) {
+  const std::string_view name = path.size() <= 1 ? "index.html" : path.substr(1);
+  const std::optional<std::string_view> bytes = FindPageFile(name);
+  if (!bytes) throw HttpError(404, "Not found");
+  return {ContentTypeOf(name), std::string(*bytes)};
+}
+
+// The page's URLs are relative to a folder. So is this one, since a proxy may have cut off the path's start.
+Response RedirectToFolder(const Request& request) {
+  const std::string folder = EncodePath(request.path.substr(request.path.rfind('/') + 1));
+  return {kTextType, "", 307, {{"Location", fmt::format("./{}/{}", folder, request.raw_query)}}};
+}
+
+Response Dispatch(const Site& site, std::string_view path, const Request& request) {
+  if (path.empty()) return RedirectToFolder(request);
+  if (path.ends_with('/')) path.remove_suffix(1);
+  const std::string_view method = request.method == "HEAD" ? "GET" : std::string_view(request.method);
+
+  std::vector<std::string_view> allowed;
+  for (const Endpoint& endpoint : kEndpoints) {
+    if (endpoint.path != path) continue;
+    if (endpoint.method == method) return endpoint.handle(site, request);
+    allowed.push_back(endpoint.method);
   }
-  return is_page_file ? page_file : endpoint->handle(site, request);
+  if (allowed.empty()) {
+    Response page_file = ServePageFile(path);
+    if (method == "GET") return page_file;
+    allowed.emplace_back("GET");
+  }
+  const std::string methods = fmt::format("{}", fmt::join(allowed, ", "));
+  return {kTextType, fmt::format("This route takes {} only", methods), 405, {{"Allow", methods}}};
 }
 
 }  // namespace
 
-Response Route(const Site& site, const HostPolicy& hosts, const Request& request) {
+Response Route(const Site& site, const Entrance& entrance, const Request& request) {
   Response response;
+  std::string_view path;
   try {
-    response = Dispatch(site, hosts, request);
+    path = entrance.Admit(request);
+    response = Dispatch(site, path, request);
     if (request.accepts_gzip) CompressIfWorthwhile(response);
   } catch (const HttpError& error) {
     response = {kTextType, EscapeInvalidUtf8(error.what()), error.status()};
   } catch (const std::exception& error) {
     response = {kTextType, fmt::format("Internal error: {}", EscapeInvalidUtf8(error.what())), 500};
   }
-  const bool cacheable = response.status == 200 && NeverChanges(request.path);
+  const bool cacheable = response.status == 200 && NeverChanges(path);
   response.headers.emplace_back("Cache-Control", cacheable ? "max-age=31536000, immutable" : "no-cache");
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");
-  response.headers.emplace_back("Content-Security-Policy", kContentSecurityPolicy);
+  response.headers.emplace_back("Content-Security-Policy", ContentSecurityPolicy());
+  response.headers.emplace_back("Referrer-Policy", "same-origin");  // The address may hold the token.
   return response;
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "server/host_policy.h"
+#include "server/entrance.h"
 #include "server/http.h"
 #include "server/site.h"
 
 namespace tensorglass {
 
 // Answers any request, with an error page if need be. Thread-safe.
-Response Route(const Site& site, const HostPolicy& hosts, const Request& request);
+Response Route(const Site& site, const Entrance& entrance, const Request& request);
 
 }  // namespace tensorglass

@@ -132,7 +132,8 @@ std::string FileNameFor(std::string tag) {
 }  // namespace
 
 Response Chart(const Site& site, const Request& request) {
-  const json body = json::parse(request.body, nullptr, false);
+  const std::string text = request.method == "POST" ? request.body : request.RequiredParameter("request");
+  const json body = json::parse(text, nullptr, false);
   if (!body.is_object()) throw HttpError::InvalidArgument("the body must be a JSON object");
   const std::optional<std::string> tag_name = OptionalField<std::string>(body, "tag");
   if (!tag_name || !body.contains("runs")) throw HttpError::InvalidArgument("`tag` and `runs` are required");

@@ -6,13 +6,22 @@
 #include <fmt/format.h>
 
 #include "base/machine.h"
+#include "base/text.h"
 #include "server/router.h"
 
 namespace tensorglass {
 namespace {
 
-HostPolicy MakeHostPolicy(const ServerOptions& options, bool is_loopback) {
+// Some proxies give each port a host name of its own.
+constexpr std::string_view kPortMark = "%PORT%";
+
+HostPolicy MakeHostPolicy(const ServerOptions& options, const HttpServer& http) {
+  const bool is_loopback = http.is_loopback();
   std::vector<std::string> names = options.allowed_hosts;
+  for (std::string& name : names) {
+    if (const size_t mark = name.find(kPortMark); mark != std::string::npos)
+      name.replace(mark, kPortMark.size(), std::to_string(http.port()));
+  }
   if (!options.listen.host.empty()) names.push_back(options.listen.host);
   if (!is_loopback) {
     const std::string machine = HostName();
@@ -26,12 +35,15 @@ HostPolicy MakeHostPolicy(const ServerOptions& options, bool is_loopback) {
 
 Result<std::unique_ptr<Server>> Server::Start(std::vector<LogRoot> roots, const ServerOptions& options) {
   if (const Result<void> log = CheckPlacementLog(options.placement_log); !log) return Failure(log.error());
+  Result<std::string> token = MakeToken(options.token);
+  if (!token) return Failure(token.error());
   Result<std::unique_ptr<HttpServer>> http = HttpServer::Listen(options.listen);
   if (!http) return Failure(http.error());
-  return std::unique_ptr<Server>(new Server(std::move(roots), options, std::move(*http)));
+  return std::unique_ptr<Server>(new Server(std::move(roots), options, std::move(*token), std::move(*http)));
 }
 
-Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http)
+Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::string token,
+               std::unique_ptr<HttpServer> http)
     : graphs_(store_, options.placement_log),
       doctor_(store_, graphs_),
       site_{store_,
@@ -42,20 +54,30 @@ Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::un
             fmt::format("{:08x}", std::random_device()()),
             options.most_scalars,
             options.loader.follow != LoaderOptions::Follow::kNever},
-      hosts_(MakeHostPolicy(options, http->is_loopback())),
+      entrance_(MakeHostPolicy(options, *http), options.path_prefix, std::move(token)),
       loader_(store_, site_.roots, options.loader),
       http_(std::move(http)) {
   store_.SetListener([server = http_.get()] { server->NotifyChange(); });
-  http_->Start([this](const Request& request) { return Route(site_, hosts_, request); });
+  http_->Start([this](const Request& request) { return Route(site_, entrance_, request); });
 }
 
 Server::~Server() { store_.SetListener(nullptr); }
+
+std::vector<std::string> Server::Publish(const Launch& launch) {
+  ServerRecord record;
+  record.port = port();
+  record.url = Url();
+  record.path_prefix = EncodePath(entrance_.path_prefix());
+  record.token = entrance_.token();
+  for (const LogRoot& root : site_.roots) record.paths.push_back(EscapeInvalidUtf8(root.path));
+  return listing_.emplace(std::move(record), launch).warnings();
+}
 
 std::string Server::Url() const {
   std::string host = http_->address();
   if (host == "::" || host == "0.0.0.0") host = HostName();
   if (host.find(':') != std::string::npos) host = "[" + host + "]";
-  return fmt::format("http://{}:{}/", host, port());
+  return fmt::format("http://{}:{}{}/", host, port(), EncodePath(entrance_.path_prefix()));
 }
 
 }  // namespace tensorglass

@@ -8,8 +8,9 @@
 
 #include "base/result.h"
 #include "ingest/loader.h"
-#include "server/host_policy.h"
+#include "server/entrance.h"
 #include "server/http_server.h"
+#include "server/listing.h"
 #include "server/site.h"
 
 namespace tensorglass {
@@ -18,9 +19,12 @@ struct ServerOptions {
   ListenOptions listen;
   LoaderOptions loader;
   std::vector<std::string> allowed_hosts;
+  std::string path_prefix;           // From ParsePathPrefix.
+  std::optional<std::string> token;  // By default a random one.
   std::string title;
   uint64_t most_scalars = 0;
   std::optional<std::string> placement_log;
+  Launch launch;
 };
 
 // Loads, follows and serves log folders until destroyed.
@@ -30,21 +34,28 @@ class Server {
   static Result<std::unique_ptr<Server>> Start(std::vector<LogRoot> roots, const ServerOptions& options);
   ~Server();
 
+  // Lets `tensorglass list` and `%tensorboard` find this server, until it is destroyed. Returns warnings.
+  std::vector<std::string> Publish(const Launch& launch);
+  // For a process that exits without destroying it.
+  void Withdraw() { listing_.reset(); }
+
   std::string Url() const;
   uint16_t port() const { return http_->port(); }
   bool is_loopback() const { return http_->is_loopback(); }
   const Site& site() const { return site_; }
 
  private:
-  Server(std::vector<LogRoot> roots, const ServerOptions& options, std::unique_ptr<HttpServer> http);
+  Server(std::vector<LogRoot> roots, const ServerOptions& options, std::string token,
+         std::unique_ptr<HttpServer> http);
 
   Store store_;
   const GraphLibrary graphs_;
   const GraphDoctor doctor_;
   const Site site_;
-  const HostPolicy hosts_;
+  const Entrance entrance_;
   Loader loader_;
   std::unique_ptr<HttpServer> http_;
+  std::optional<Listing> listing_;
 };
 
 }  // namespace tensorglass

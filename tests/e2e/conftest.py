@@ -9,7 +9,7 @@ from servers import Tensorglass  # noqa: E402 - must follow the registration
 
 @pytest.fixture(autouse=True)
 def _private_state(tmp_path_factory, monkeypatch):
-    for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+    for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "TMPDIR"):
         monkeypatch.setenv(name, str(tmp_path_factory.mktemp("xdg")))
 
 

@@ -56,6 +56,12 @@ def doctor(*arguments, **options):
     return findings
 
 
+def listed_servers():
+    result = run("list", "--json")
+    assert result.returncode == 0, result.stderr
+    return parse_json(result.stdout)["servers"]
+
+
 def codes(findings):
     return [finding["code"] for finding in findings]
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from program import BINARY, PATIENCE_SECONDS, parse_json, wait_for
 
-READY_LINE = re.compile(r" at http://\S+:(\d+)/ \(Press CTRL\+C to quit\)\n")
+READY_LINE = re.compile(r" at http://\S+:(\d+)(\S*)/ \(Press CTRL\+C to quit\)\n")
 
 
 @dataclass
@@ -47,7 +47,8 @@ class Server:
         except BaseException:
             self.__exit__()
             raise
-        self.port = int(READY_LINE.search(self.stderr())[1])
+        port, self.path_prefix = READY_LINE.search(self.stderr()).groups()
+        self.port = int(port)
         return self
 
     def __exit__(self, *_):
@@ -141,9 +142,9 @@ class Tensorglass(Server):
         return self
 
     @contextlib.contextmanager
-    def event_stream(self):
+    def event_stream(self, base=None, headers=None):
         with self.connect() as connection:
-            connection.request("GET", "/api/events")
+            connection.request("GET", f"{base or self.path_prefix}/api/events", None, headers or {})
             with connection.getresponse() as response:
                 assert response.headers.get_content_type() == "text/event-stream"
                 yield (parse_json(line[5:]) for line in response if line.startswith(b"data:"))

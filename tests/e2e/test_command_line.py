@@ -17,7 +17,7 @@ def test_version_is_the_projects():
 def test_help_names_every_command_on_standard_output():
     result = run("--help")
     assert (result.returncode, result.stderr) == (0, "")
-    for command in ("serve", "demo", "export", "doctor", "graph"):
+    for command in ("serve", "start", "list", "stop", "demo", "export", "doctor", "graph"):
         assert command in result.stdout
 
 
@@ -30,6 +30,14 @@ def test_help_names_every_command_on_standard_output():
         ". --samples_per_plugin scalars",
         ". --samples_per_plugin scalars=many",
         ". --reload_interval -1",
+        ". --path_prefix proxy",
+        ". --path_prefix //elsewhere.example",
+        ". --path_prefix /a/../b",
+        "start",
+        "start . --port http",
+        "list logs",
+        "stop first",
+        "stop 1 --all",
         "export",
         "export . --format xml",
         "export . --run (",

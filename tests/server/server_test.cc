@@ -101,7 +101,9 @@ TEST_F(ServerTest, BadRequestsAreRefusedWithTheirCause) {
   EXPECT_THAT(Get("/data/plugin/scalars/scalars?run=%"), HasSubstr("`tag` is required"));
   EXPECT_THAT(Get("/data/plugin/scalars/scalars?run=a&tag=x"), StartsWith("HTTP/1.1 404"));
   EXPECT_THAT(Get("/../etc/passwd"), StartsWith("HTTP/1.1 404"));
-  EXPECT_THAT(Get("/api/scalars/chart"), StartsWith("HTTP/1.1 405"));
+  EXPECT_THAT(Get("/api/scalars/chart"), HasSubstr("`request` is required"));
+  EXPECT_THAT(Get("/api/changes?since=yesterday"), HasSubstr("`since` must be"));
+  EXPECT_THAT(Send("PUT /api/scalars/chart HTTP/1.0\r\n\r\n"), HasSubstr("Allow: GET, POST\r\n"));
   EXPECT_THAT(Send("not HTTP\r\n\r\n"), StartsWith("HTTP/1.1 400"));
   EXPECT_THAT(Get("/data/runs", "other.example"), StartsWith("HTTP/1.1 403"));
 }
@@ -159,6 +161,13 @@ TEST(HostPolicy, AdmitsLoopbackAndNamedHostsOnly) {
   }
   EXPECT_TRUE(HostPolicy({}, true).Admits("192.0.2.1:6006"));
   EXPECT_FALSE(HostPolicy({}, true).Admits("other.example"));
+}
+
+TEST(HostPolicy, AWildcardCoversWholeLabelsOnly) {
+  const HostPolicy policy({"*.proxy.example"}, false);
+  EXPECT_TRUE(policy.Admits("6006.eu.Proxy.example:443"));
+  for (const char* host : {"proxy.example", "otherproxy.example", "a.proxy.example.other.example"})
+    EXPECT_FALSE(policy.Admits(host)) << host;
 }
 
 }  // namespace

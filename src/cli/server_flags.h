@@ -1,0 +1,109 @@
+// The flags of the commands that serve. For main.cc alone, since CLI11 is slow to compile.
+#pragma once
+
+#include <sstream>
+#include <string>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "server/server.h"
+
+namespace tensorglass::cli {
+
+inline constexpr uint16_t kFirstDefaultPort = 6006;
+inline constexpr unsigned kDefaultPortCount = 100;
+
+inline void SetPort(ListenOptions& listen, const std::string& text) {
+  const std::optional<uint16_t> port = text == "default" ? kFirstDefaultPort : ParseNumber<uint16_t>(text);
+  if (!port) throw CLI::ValidationError("--port", "give a number from 0 to 65535, or `default`");
+  listen.port = *port;
+  listen.ports_to_try = text == "default" ? kDefaultPortCount : 1;
+}
+
+inline void SetSamples(ServerOptions& options, const std::string& list) {
+  std::istringstream items(list);
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    const size_t equals = item.find('=');
+    const std::optional<uint64_t> count =
+        equals == std::string::npos ? std::nullopt : ParseNumber<uint64_t>(item.substr(equals + 1));
+    if (!count)
+      throw CLI::ValidationError("--samples_per_plugin", "give a list such as scalars=5000,images=100");
+    if (item.starts_with("scalars=")) options.most_scalars = *count;
+  }
+}
+
+inline void SetReloadInterval(LoaderOptions& options, double seconds) {
+  if (!(seconds >= 0)) throw CLI::ValidationError("--reload_interval", "give a number of seconds, 0 or more");
+  if (seconds == 0) {
+    options.follow = LoaderOptions::Follow::kNever;
+  } else {
+    options.poll_interval = std::chrono::duration<double>(seconds);
+  }
+}
+
+inline void SetPathPrefix(ServerOptions& options, const std::string& text) {
+  const Result<std::string> prefix = ParsePathPrefix(text);
+  if (!prefix) throw CLI::ValidationError("--path_prefix", prefix.error());
+  options.path_prefix = *prefix;
+}
+
+// TensorBoard's flags keep their spelling, and as there, the last of a repeated one wins.
+inline void AddServerFlags(CLI::App& command, ServerOptions& options) {
+  SetPort(options.listen, "default");
+  CLI::Option* host =
+      command.add_option("--host", options.listen.host, "The address to listen on (127.0.0.1)");
+  host->type_name("ADDRESS");
+  command.add_flag_callback(
+             "--bind_all", [&] { options.listen.host.clear(); }, "Listen on every interface")
+      ->excludes(host);
+  command
+      .add_option_function<std::string>(
+          "--port", [&](const std::string& text) { SetPort(options.listen, text); },
+          "0 takes any free one (the first free one from 6006)")
+      ->type_name("PORT");
+  command
+      .add_option("--allow-host", options.allowed_hosts,
+                  "Also answer to this name, such as a proxy's; *.DOMAIN or * for many")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->take_all();
+  command
+      .add_option_function<std::string>(
+          "--path_prefix", [&](const std::string& text) { SetPathPrefix(options, text); },
+          "Serve under this path, for a proxy that passes it on")
+      ->type_name("PATH");
+  command.add_option("--window_title", options.title, "The page's title");
+  command
+      .add_option_function<std::string>(
+          "--samples_per_plugin", [&](const std::string& list) { SetSamples(options, list); },
+          "With scalars=N, TensorBoard's route gives at most N points (all)")
+      ->type_name("LIST");
+  command.add_flag_callback(
+      "--poll", [&] { options.loader.follow = LoaderOptions::Follow::kByPolling; },
+      "Poll for changes even where the system can notify of them");
+  command
+      .add_option_function<double>(
+          "--reload_interval", [&](double seconds) { SetReloadInterval(options.loader, seconds); },
+          "The shortest pause between polls; 0 loads once (1)")
+      ->type_name("SECONDS");
+  command.add_option("--load_fast", "Accepted for TensorBoard's sake; there is only the fast loader")
+      ->type_name("MODE");
+}
+
+// Each flag that was given, as `--name=value`, in a fixed order. What names a path is left out, since its
+// meaning depends on the working folder, and so is what does not concern the server.
+inline std::vector<std::string> GivenServerFlags(const CLI::App& command) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string name = option->get_name();
+    if (option->get_positional() || name == "--logdir" || name == "--placement-log" || name == "--json")
+      continue;
+    for (const std::string& value : option->reduced_results())
+      flags.push_back(fmt::format("{}={}", name, value));
+  }
+  return flags;
+}
+
+}  // namespace tensorglass::cli
