@@ -1,8 +1,10 @@
 import { defineConfig } from "vitest/config";
+import { finalSlash } from "./src/bundling/finalSlash.ts";
 
 export default defineConfig({
   // Relative, so that the page works under any proxy prefix.
   base: "./",
+  plugins: [finalSlash()],
   build: { target: "es2022", modulePreload: { polyfill: false }, reportCompressedSize: false },
   server: {
     proxy: {

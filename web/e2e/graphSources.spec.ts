@@ -47,10 +47,19 @@ test("with no graph the view says how to log one, then shows the first", async (
 }) => {
   await dashboard.open("#view=graphs");
   await expect(page.getByRole("heading", { name: "No graph yet" })).toBeVisible();
-  await expect(page.getByRole("main")).toContainText("add_graph");
+  await expect(page.getByRole("main")).toContainText("tensorglass.torch.watch(model, ");
+  await expect(page.getByRole("main")).toContainText("appears here by itself");
 
   dashboard.copy("corpus/logs/tf1-placement/placed", "run");
   await expect(graph.box("layer1")).toBeVisible();
+});
+
+test("an empty view promises nothing when the logs are loaded once", async ({ dashboard, page }) => {
+  dashboard.serverFlags.push("--reload_interval", "0");
+  await dashboard.open("#view=graphs");
+  await expect(page.getByRole("heading", { name: "No graph yet" })).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("loaded once");
+  await expect(page.getByRole("main")).not.toContainText("by itself");
 });
 
 test("a graph that cannot be read says why, and another can be picked", async ({

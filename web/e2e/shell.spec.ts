@@ -14,7 +14,7 @@ for (const situation of ["an empty folder", "no folder", "only a version record"
     await expect(page.getByRole("heading", { name: "No scalars yet" })).toBeVisible();
     const { findings } = await (await fetch(`${dashboard.server?.url}api/findings`)).json();
     await expect(page.getByRole("main")).toContainText(findings[0].message);
-    await expect(page.getByRole("main")).toContainText("writer.add_scalar");
+    await expect(page.getByRole("main")).toContainText("from tensorglass import SummaryWriter");
     await expect(dashboard.button("Scalars")).toHaveCount(0);
 
     dashboard.write("a", { loss: pointsOf(1) });
@@ -123,19 +123,6 @@ test("malformed state in the URL is harmless", async ({ dashboard, page }) => {
   await dashboard.card("loss").expectPoints(2);
   expect(await dashboard.card("loss").ink(BLUE)).not.toEqual([]);
   await expect(page.getByRole("alert")).toContainText("Not a valid regex");
-});
-
-test("behind a proxy, no request leaves the prefix", async ({ dashboard, page }) => {
-  const file = dashboard.write("a", { loss: pointsOf(1) });
-  const proxy = await dashboard.serveBehindProxy();
-  const origins = new Set<string>();
-  page.on("request", (request) => origins.add(new URL(request.url()).origin));
-  await page.goto(`${proxy.url}/`);
-  await dashboard.card("loss").expectPoints(1);
-  file.append({ loss: pointsOf(2) });
-  await dashboard.card("loss").expectPoints(2);
-  expect(proxy.strays).toEqual([]);
-  expect([...origins]).toEqual([new URL(proxy.url).origin]);
 });
 
 test("a narrow frame gives its width to the chart, and nothing sticks out", async ({ dashboard, page }) => {

@@ -6,7 +6,7 @@ import { PALETTE } from "../../src/state/palette";
 import { Card, recordCanvasText } from "./card";
 import { EventFile, type Point, START_TIME } from "./eventFile";
 import { GraphPage } from "./graphPage";
-import { type ReverseProxy, startProxy } from "./proxy";
+import { PREFIX, type ProxyHabits, type ReverseProxy, startProxy } from "./proxy";
 import { type Server, startServer } from "./server";
 
 /** The colours of the first runs to start, in the light theme. */
@@ -65,8 +65,9 @@ class Dashboard {
     return this.server;
   }
 
-  async serveBehindProxy(): Promise<ReverseProxy> {
-    this.proxy = await startProxy(await this.serve());
+  async serveBehindProxy(habits: ProxyHabits = {}): Promise<ReverseProxy> {
+    if (habits.keepsPrefix) this.serverFlags.push("--path_prefix", PREFIX);
+    this.proxy = await startProxy(await this.serve(), habits);
     return this.proxy;
   }
 

@@ -15,20 +15,30 @@ export interface ReverseProxy {
   stop(): void;
 }
 
-/** Serves a server under a prefix that it strips, as Jupyter's proxy does. */
-export async function startProxy(target: Server): Promise<ReverseProxy> {
+export interface ProxyHabits {
+  keepsPrefix?: boolean;
+  /** The Host header to send on, in place of the server's own. */
+  host?: string;
+  /** Passes on nothing of a reply until it has ended, which a stream never does. */
+  buffers?: boolean;
+}
+
+/** Serves a server under a prefix, which by default it strips, as Jupyter's proxy does. */
+export async function startProxy(target: Server, habits: ProxyHabits): Promise<ReverseProxy> {
   const listener = http.createServer((request, response) => {
     const path = request.url ?? "";
-    if (!path.startsWith(PREFIX)) {
+    if (!`${path.split("?")[0]}/`.startsWith(`${PREFIX}/`)) {
       proxy.strays.push(path);
       response.writeHead(404).end();
       return;
     }
-    const headers = { ...request.headers, host: new URL(target.url).host };
-    const url = target.url + path.slice(PREFIX.length).replace(/^\//, "");
+    const { host, origin } = new URL(target.url);
+    const headers = { ...request.headers, host: habits.host ?? host };
+    const url = origin + (habits.keepsPrefix ? path : path.slice(PREFIX.length));
     const upstream = http.request(url, { method: request.method, headers }, (reply) => {
       response.writeHead(reply.statusCode ?? 502, reply.headers);
       if (!path.endsWith("/api/events")) return void reply.pipe(response);
+      if (habits.buffers) return;
       proxy.openEventStreams++;
       response.on("close", () => proxy.openEventStreams--);
       reply.on("data", (chunk) => response.write(proxy.rewriteEvent(String(chunk))));

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 
@@ -8,6 +8,7 @@ const BINARY =
 export interface Server {
   url: string;
   port: number;
+  token(): string;
   stop(): Promise<void>;
 }
 
@@ -18,7 +19,13 @@ export async function startServer(
   port = 0,
   flags: string[] = [],
 ): Promise<Server> {
-  const env = { ...process.env, XDG_CACHE_HOME: home, XDG_DATA_HOME: home, XDG_STATE_HOME: home };
+  const env = {
+    ...process.env,
+    XDG_CACHE_HOME: home,
+    XDG_DATA_HOME: home,
+    XDG_STATE_HOME: home,
+    TMPDIR: home,
+  };
   const child = spawn(BINARY, [source, "--port", String(port), ...flags], {
     env,
     stdio: ["ignore", "ignore", "pipe"],
@@ -42,5 +49,7 @@ export async function startServer(
     child.kill();
     await once(child, "exit");
   }
-  return { url, port: Number(new URL(url).port), stop };
+  const token = () =>
+    JSON.parse(execFileSync(BINARY, ["list", "--json"], { env, encoding: "utf8" })).servers[0].token;
+  return { url, port: Number(new URL(url).port), token, stop };
 }

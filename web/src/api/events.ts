@@ -1,3 +1,6 @@
+import { request } from "./http";
+import { isInSight, onSightChange } from "./visibility";
+
 export interface LoadProgress {
   done: boolean;
   runs_done: number;
@@ -8,6 +11,7 @@ export interface LoadProgress {
 
 export interface ServerEvent {
   instance: string;
+  revision: number;
   catalog_revision: number;
   findings_revision: number;
   changed_runs: number[];
@@ -22,37 +26,81 @@ interface EventHandlers {
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
+/** The server sends its first event at once, so this much silence means that a proxy holds the stream back. */
+const SILENCE_MS = 2000;
+const POLL_MS = 1000;
+
+/** Asks for news until aborted, or until a request fails. */
+async function poll({ onEvent, onLost }: EventHandlers, signal: AbortSignal): Promise<void> {
+  let last: ServerEvent | undefined;
+  try {
+    while (!signal.aborted) {
+      const response = await request(last ? `api/changes?since=${last.revision}` : "api/changes", { signal });
+      const event: ServerEvent = await response.json();
+      const afterGap = event.instance !== last?.instance;
+      if (afterGap || event.revision !== last?.revision) onEvent(event, afterGap);
+      last = event;
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+  } catch {
+    if (!signal.aborted) onLost();
+  }
+}
+
+/** Follows the stream until aborted. It polls instead for as long as the stream has brought nothing. */
+function listen(handlers: EventHandlers, signal: AbortSignal): void {
+  const source = new EventSource("api/events");
+  const polling = new AbortController();
+  const silence = setTimeout(() => poll(handlers, polling.signal), SILENCE_MS);
+  function stopPolling() {
+    clearTimeout(silence);
+    polling.abort();
+  }
+
+  let afterGap = true;
+  source.onmessage = (message) => {
+    stopPolling();
+    handlers.onEvent(JSON.parse(message.data), afterGap);
+    afterGap = false;
+  };
+  // EventSource's own retry gives up for good when a proxy answers 502 for a stopped server.
+  source.onerror = handlers.onLost;
+  signal.addEventListener("abort", () => {
+    source.close();
+    stopPolling();
+  });
+}
 
 /**
  * Follows the server's events for the life of the page. Browsers allow six connections a host, shared by
- * all tabs, so a hidden tab gives its connection up.
+ * all tabs and frames, so a page that is out of sight gives its connection up.
  */
 export function followEvents({ onEvent, onLost }: EventHandlers): void {
-  let source: EventSource | undefined;
+  let connection: AbortController | undefined;
   let retryTimer: number | undefined;
   let retryMs = FIRST_RETRY_MS;
 
-  function reconnect() {
-    clearTimeout(retryTimer);
-    source?.close();
-    if (document.hidden) return;
-
-    let afterGap = true;
-    source = new EventSource("api/events");
-    source.onmessage = (message) => {
+  const handlers: EventHandlers = {
+    onEvent(event, afterGap) {
       retryMs = FIRST_RETRY_MS;
-      onEvent(JSON.parse(message.data), afterGap);
-      afterGap = false;
-    };
-    // EventSource's own retry gives up for good when a proxy answers 502 for a stopped server.
-    source.onerror = () => {
-      source?.close();
+      onEvent(event, afterGap);
+    },
+    onLost() {
+      connection?.abort();
       onLost();
       retryTimer = window.setTimeout(reconnect, retryMs);
       retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
-    };
+    },
+  };
+
+  function reconnect() {
+    clearTimeout(retryTimer);
+    connection?.abort();
+    if (!isInSight()) return;
+    connection = new AbortController();
+    listen(handlers, connection.signal);
   }
 
-  document.addEventListener("visibilitychange", reconnect);
+  onSightChange(reconnect);
   reconnect();
 }

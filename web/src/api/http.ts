@@ -6,6 +6,15 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
   throw new Error(explanation || `The server answered with status ${response.status}.`);
 }
 
+/** Colab's proxy refuses POST, so its frames, which are marked as TensorBoard's are, ask with GET. */
+export function requestWithJson(path: string, json: string, signal?: AbortSignal): Promise<Response> {
+  if (new URLSearchParams(location.search).get("tensorboardColab") === "true") {
+    return request(`${path}?${new URLSearchParams({ request: json })}`, { signal });
+  }
+  const headers = { "Content-Type": "application/json" };
+  return request(path, { method: "POST", headers, body: json, signal });
+}
+
 export function describeError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

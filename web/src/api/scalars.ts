@@ -1,5 +1,5 @@
 import type { Run } from "./catalog";
-import { request } from "./http";
+import { requestWithJson } from "./http";
 
 export type Axis = "step" | "relative" | "wall";
 
@@ -93,8 +93,7 @@ export async function fetchChart(query: ChartQuery, signal: AbortSignal): Promis
     smoothing: query.smoothing,
     superseded: query.superseded,
   });
-  const headers = { "Content-Type": "application/json" };
-  const response = await request("api/scalars/chart", { method: "POST", headers, body, signal });
+  const response = await requestWithJson("api/scalars/chart", body, signal);
   return decodeChart(await response.arrayBuffer(), query);
 }
 

@@ -1,13 +1,13 @@
 import { useServer } from "../../state/server";
-import { CodeExamples } from "../../ui/CodeExamples";
+import { CodeExamples, hookExamples } from "../../ui/CodeExamples";
 import { FindingList } from "../../ui/Findings";
+import { Outlook } from "../../ui/Outlook";
 import { Placeholder } from "../../ui/Placeholder";
 
 function examples(root: string): Record<string, string> {
   const folder = JSON.stringify(`${root}/my-run`);
   return {
-    PyTorch: `SummaryWriter(${folder}).add_graph(model, example_input)`,
-    Keras: `model.fit(x, y, callbacks=[keras.callbacks.TensorBoard(${folder})])`,
+    ...hookExamples(folder),
     "TensorFlow 2": [
       `with tf.summary.create_file_writer(${folder}).as_default():`,
       "    tf.summary.graph(step.get_concrete_function(x).graph)",
@@ -26,7 +26,7 @@ export function NoGraphs({ roots }: { roots: readonly string[] }) {
   return (
     <Placeholder title="No graph yet">
       <FindingList findings={findings.filter(({ severity }) => severity === "error")} />
-      <p>A graph appears here by itself, as soon as a job logs one.</p>
+      <Outlook>A graph appears here by itself, as soon as a job logs one.</Outlook>
       <CodeExamples byLibrary={examples(roots.at(0) ?? "logs")} />
     </Placeholder>
   );

@@ -26,9 +26,11 @@ const MODES_NEEDING_A_TRACE: readonly ColourMode[] = ["time", "memory", "status"
 
 const HOW_TO_TRACE: Record<Graph["dialect"], string> = {
   tensorflow:
-    "To trace a step, give session.run the options RunOptions(trace_level=FULL_TRACE) and a RunMetadata, and log that with writer.add_run_metadata.",
-  keras: "A Keras model is logged as its layers alone, with no record of how they ran.",
-  pytorch: "PyTorch's add_graph logs the ops alone, with no record of how they ran.",
+    "To trace a step, add tensorglass.estimator.Hook(logdir) to the hooks. With a bare session, log the RunMetadata of a run with RunOptions(trace_level=FULL_TRACE).",
+  keras:
+    "A Keras model is logged as its layers alone, with no record of how they ran. To profile its steps, fit it with tensorglass.keras.Callback(logdir).",
+  pytorch:
+    "To measure each module, call tensorglass.torch.watch(model, logdir). add_graph logs the ops alone, with no record of how they ran.",
 };
 
 /** Says why a colouring is blank. */
