@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/restarts.h"
 #include "store/store.h"
 
 namespace tensorglass {
@@ -42,20 +43,5 @@ class Series {
   std::vector<Piece> pieces_;
   std::list<Block> split_blocks_;  // The parts of blocks that a restart cuts through.
 };
-
-// When something happened in a run. Between equal times, the order of the files' names decides.
-struct Moment {
-  double wall_time;
-  size_t file;
-
-  auto operator<=>(const Moment&) const = default;
-};
-
-struct Lifetime {
-  Moment start;
-  Moment end;  // Never before the start or a marker, even if the writer's clock went back.
-};
-
-Lifetime LifetimeOf(const Run& run, size_t file);
 
 }  // namespace tensorglass

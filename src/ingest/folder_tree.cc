@@ -57,11 +57,11 @@ class FolderTree::Walker {
   Walker(FolderTree& tree, const std::function<void(const RunFolder&)>& on_run)
       : tree_(tree), on_run_(on_run), ancestors_(AncestorsOf(tree.roots_)) {}
 
-  WalkResult Run() {
+  WalkResult Run(const std::stop_token& stop) {
     for (const LogRoot& root : tree_.roots_) {
       folders_.push_back({.path = root.path, .name = root.label, .is_root = true, .may_have_moved = true});
     }
-    while (!folders_.empty() || !links_.empty()) {
+    while ((!folders_.empty() || !links_.empty()) && !stop.stop_requested()) {
       std::deque<Pending>& queue = folders_.empty() ? links_ : folders_;
       const Pending pending = std::move(queue.front());
       queue.pop_front();
@@ -186,12 +186,13 @@ class FolderTree::Walker {
   PassedOver broken_links_;
 };
 
-FolderTree::FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier)
-    : roots_(std::move(roots)), notifier_(notifier) {}
+FolderTree::FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier, PathTest is_graph)
+    : roots_(std::move(roots)), notifier_(notifier), is_graph_(is_graph) {}
 
-WalkResult FolderTree::Walk(const std::function<void(const RunFolder&)>& on_run) {
+WalkResult FolderTree::Walk(const std::function<void(const RunFolder&)>& on_run,
+                            const std::stop_token& stop) {
   ++walks_;
-  WalkResult result = Walker(*this, on_run).Run();
+  WalkResult result = Walker(*this, on_run).Run(stop);
   ForgetUnvisited();
   return result;
 }
@@ -201,7 +202,8 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
     folder = {.due = folder.due, .last_walk = folder.last_walk, .status = folder.status};
     if (folder.status->type != FileType::kRegular) return true;
     Entries& entries = folder.entries;
-    std::vector<std::string>& names = IsMeantAsGraph(path) ? entries.graph_files : entries.event_files;
+    const bool is_graph = is_graph_ != nullptr && is_graph_(path);
+    std::vector<std::string>& names = is_graph ? entries.graph_files : entries.event_files;
     names.push_back(fs::path(path).filename());
     return true;
   }

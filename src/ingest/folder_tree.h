@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -32,11 +33,14 @@ struct WalkResult {
 // system calls only for the folders that were marked since the last one. For one thread.
 class FolderTree {
  public:
-  // Without a notifier, every folder is polled.
-  FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier);
+  using PathTest = bool (*)(const std::string& path);
 
-  // Calls `on_run` for each run, as it is found.
-  WalkResult Walk(const std::function<void(const RunFolder&)>& on_run);
+  // Without a notifier, every folder is polled. A root that is a file is an event file, unless there is an
+  // `is_graph` that says otherwise.
+  FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier, PathTest is_graph);
+
+  // Calls `on_run` for each run, as it is found. A stop leaves out the folders that are yet to be visited.
+  WalkResult Walk(const std::function<void(const RunFolder&)>& on_run, const std::stop_token& stop = {});
 
   // Each of these returns whether it marked anything for the next walk.
   bool MarkChanged(const std::string& folder);
@@ -83,6 +87,7 @@ class FolderTree {
 
   std::vector<LogRoot> roots_;
   ChangeNotifier* notifier_;
+  PathTest is_graph_;
   std::unordered_map<std::string, Folder> folders_;  // By path.
   uint64_t walks_ = 0;
   size_t all_count_ = 0;

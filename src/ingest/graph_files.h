@@ -10,9 +10,6 @@ namespace tensorglass {
 // For a file that is found in a folder. Its content is looked at only when graphs are asked for.
 bool HasGraphFileName(std::string_view name);
 
-// For a file that the user named.
-bool IsMeantAsGraph(const std::string& path);
-
 // Every checkpoint of a run comes with the same graph. `names` are in order.
 void KeepLastCheckpoint(std::vector<std::string>& names);
 

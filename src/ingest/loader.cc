@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ingest/graph_files.h"
+#include "ingest/named_graph.h"
 
 namespace tensorglass {
 namespace {
@@ -40,8 +41,8 @@ bool Elapsed(Clock::time_point& since, Seconds pause) {
 Loader::Loader(Store& store, std::vector<LogRoot> roots, const LoaderOptions& options)
     : store_(store),
       options_(options),
-      tree_(std::move(roots),
-            options.follow == LoaderOptions::Follow::kByNotification ? &notifier_ : nullptr),
+      tree_(std::move(roots), options.follow == LoaderOptions::Follow::kByNotification ? &notifier_ : nullptr,
+            IsMeantAsGraph),
       scheduler_(store, options.threads),
       thread_([this] { Follow(); }) {}
 

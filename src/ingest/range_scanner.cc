@@ -29,9 +29,11 @@ std::vector<Stretch> RangeScanner::Scan(const ByteSource& source, ByteRange rang
   const std::vector<ByteRange> parts = SplitEvenly(range, ChoosePartSize(source, range));
   std::vector<std::optional<Stretch>> guesses(parts.size());
   pool_.ParallelFor(parts.size(), [&](size_t i) {
+    if (stop_.stop_requested()) return;
     guesses[i] = ScanPart(source, range.end, parts[i], i == 0);
     if (on_progress) on_progress(parts[i].end - parts[i].begin);
   });
+  if (stop_.stop_requested()) return {};
 
   // A part began at the first sound header in its range, which may belong to a record inside a payload.
   // So it counts only if the part before it ends exactly there, and is otherwise scanned again.

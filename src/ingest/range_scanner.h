@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <stop_token>
+#include <utility>
 #include <vector>
 
 #include "base/thread_pool.h"
@@ -27,7 +29,9 @@ class RangeScanner {
     size_t read_size = RecordReader::kDefaultReadSize;
   };
 
-  RangeScanner(TagTable& tags, ThreadPool& pool, Limits limits) : tags_(tags), pool_(pool), limits_(limits) {}
+  // Once `stop` is requested, scans end after the parts under way and find nothing.
+  RangeScanner(TagTable& tags, ThreadPool& pool, Limits limits, std::stop_token stop = {})
+      : tags_(tags), pool_(pool), limits_(limits), stop_(std::move(stop)) {}
 
   // `range` runs from where a record is expected to the end of the source. Each stretch that comes back
   // begins where the one before it ended, so together they are what one pass from front to back would have
@@ -44,6 +48,7 @@ class RangeScanner {
   TagTable& tags_;
   ThreadPool& pool_;
   const Limits limits_;
+  const std::stop_token stop_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<EventScanner>> idle_scanners_;
 };

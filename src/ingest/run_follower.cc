@@ -16,6 +16,14 @@ Finding DescribeCopy(const std::string& path, const std::string& original) {
 
 }  // namespace
 
+uint64_t TotalSize(const RunListing& listing) {
+  uint64_t total = 0;
+  for (const std::string& name : listing.file_names) {
+    total += StatPath(JoinPath(listing.path, name)).value_or(FileStatus{}).size;
+  }
+  return total;
+}
+
 bool RunFollower::Refresh(const RunListing& listing, const DueFiles& due,
                           const RangeScanner::OnProgress& on_progress) {
   if (std::exchange(path_, listing.path) != listing.path) followed_.clear();

@@ -17,6 +17,9 @@ struct RunListing {
   bool operator==(const RunListing&) const = default;
 };
 
+// In bytes, as of now.
+uint64_t TotalSize(const RunListing& listing);
+
 // The files of a run that may have changed.
 struct DueFiles {
   bool all = false;

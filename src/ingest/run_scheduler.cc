@@ -3,16 +3,6 @@
 #include <utility>
 
 namespace tensorglass {
-namespace {
-
-uint64_t TotalSize(const RunFolder& folder) {
-  uint64_t total = 0;
-  for (const std::string& name : folder.files)
-    total += StatPath(JoinPath(folder.path, name)).value_or(FileStatus{}).size;
-  return total;
-}
-
-}  // namespace
 
 RunScheduler::RunScheduler(Store& store, size_t threads)
     : store_(store), scanner_(store.tags(), pool_, {}), pool_(threads) {}
@@ -23,7 +13,7 @@ void RunScheduler::Offer(const RunFolder& folder) {
   const bool is_first_pass = walk_ == 1;
   if (is_first_pass) {
     run.counts_in_progress = true;
-    store_.AddProgress({.runs_total = 1, .bytes_total = TotalSize(folder)});
+    store_.AddProgress({.runs_total = 1, .bytes_total = TotalSize({folder.path, folder.files})});
   }
 
   const std::scoped_lock lock(mutex_);

@@ -1,0 +1,41 @@
+#include "analysis/item_record.h"
+
+#include <bit>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "formats/record.h"
+#include "storage/local_files.h"
+
+namespace tensorglass {
+namespace {
+
+bool IsSoundRecord(std::string_view record, size_t payload_length) {
+  return record.size() == payload_length + kRecordOverhead &&
+         PayloadLength(record.data()) == payload_length &&
+         PayloadIsIntact(record.substr(kRecordHeaderSize, payload_length));
+}
+
+// A job that is run again writes records of the same lengths at the same offsets.
+bool IsEventOf(const Item& item, const Event& event) {
+  return event.step == item.step &&
+         std::bit_cast<uint64_t>(event.wall_time) == std::bit_cast<uint64_t>(item.wall_time) &&
+         (event.form != Event::Form::kSummary || item.value_index < event.values.size());
+}
+
+}  // namespace
+
+Result<void> ReadItemEvent(const std::string& path, const Item& item, std::string& bytes, Event& event) {
+  IoResult<std::string> read = ReadFilePart(path, item.record_offset, item.payload_length + kRecordOverhead);
+  if (!read) return Failure(fmt::format("it cannot be read ({})", read.error().message()));
+  bytes = std::move(*read);
+  if (!IsSoundRecord(bytes, item.payload_length) ||
+      !DecodeEvent(std::string_view(bytes).substr(kRecordHeaderSize, item.payload_length), event) ||
+      !IsEventOf(item, event)) {
+    return Failure("its event file has changed since it was read");
+  }
+  return {};
+}
+
+}  // namespace tensorglass

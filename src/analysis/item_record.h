@@ -1,0 +1,26 @@
+// Reads a value that stayed in its event file back from there.
+#pragma once
+
+#include <string>
+
+#include "base/result.h"
+#include "formats/event.h"
+#include "store/file_contents.h"
+
+namespace tensorglass {
+
+// Fills `event` with views into `bytes`. Fails, with a clause that says why, unless the record is still the
+// one that was indexed.
+Result<void> ReadItemEvent(const std::string& path, const Item& item, std::string& bytes, Event& event);
+
+// Calls `decode` with the item's event, which lasts until it returns its Result.
+template <class Decode>
+auto DecodeItem(const std::string& path, const Item& item, const Decode& decode)
+    -> decltype(decode(Event{})) {
+  std::string bytes;
+  Event event;
+  if (const Result<void> read = ReadItemEvent(path, item, bytes, event); !read) return Failure(read.error());
+  return decode(event);
+}
+
+}  // namespace tensorglass

@@ -1,0 +1,37 @@
+#include "ingest/single_pass.h"
+
+#include <utility>
+
+#include "base/machine.h"
+#include "ingest/folder_tree.h"
+
+namespace tensorglass {
+
+std::vector<FoundRun> FindRuns(Store& store, const std::vector<LogRoot>& roots, const std::stop_token& stop) {
+  std::vector<FoundRun> runs;
+  FolderTree tree(roots, nullptr, nullptr);
+  WalkResult walked = tree.Walk(
+      [&](const RunFolder& folder) { runs.push_back({folder.name, {folder.path, folder.files}}); }, stop);
+  store.SetFolderFindings(std::move(walked.findings));
+  return runs;
+}
+
+void LoadRuns(Store& store, std::span<const FoundRun> runs, const std::stop_token& stop) {
+  for (const FoundRun& run : runs) {
+    if (stop.stop_requested()) return;
+    store.AddProgress({.runs_total = 1, .bytes_total = TotalSize(run.listing)});
+  }
+  ThreadPool pool(AvailableCores());
+  RangeScanner scanner(store.tags(), pool, {}, stop);
+  pool.ParallelFor(runs.size(), [&](size_t i) {
+    if (stop.stop_requested()) return;
+    RunFollower follower(scanner, pool);
+    follower.Refresh(runs[i].listing, {.all = true},
+                     [&](uint64_t bytes) { store.AddProgress({.bytes_done = bytes}); });
+    store.Publish(runs[i].name, runs[i].listing.path, follower.files());
+    store.AddProgress({.runs_done = 1});
+  });
+  store.AddProgress({.done = true});
+}
+
+}  // namespace tensorglass
