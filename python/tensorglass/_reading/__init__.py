@@ -1,0 +1,1 @@
+"""Reads logs through the C++ engine, behind `tensorglass.read`."""
