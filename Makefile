@@ -30,7 +30,7 @@ build:
 	@scripts/install-packages.sh build
 	@scripts/install-node.sh
 	cmake --preset release >/dev/null
-	cmake --build --preset release --target tensorglass
+	cmake --build --preset release --target tensorglass tensorglass_library
 
 build-with-tests:
 	@scripts/install-packages.sh build test

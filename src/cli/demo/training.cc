@@ -62,8 +62,13 @@ Result<void> WriteRestartedRun(const std::string& folder, double clock) {
 
 }  // namespace
 
-Training::Training(const Recipe& recipe, Checkpoint state)
-    : recipe_(recipe), state_(std::move(state)), random_(static_cast<uint32_t>(state_.step + recipe.width)) {}
+Training::Training(const std::string& folder, const Recipe& recipe, Checkpoint state,
+                   const WriterOptions& options)
+    : recipe_(recipe),
+      state_(std::move(state)),
+      random_(static_cast<uint32_t>(state_.step + recipe.width)),
+      train_log_(JoinPath(folder, "train"), options),
+      eval_log_(JoinPath(folder, "eval"), options) {}
 
 Result<Training> Training::Start(const std::string& folder, const Recipe& recipe, double wall_time) {
   return Resume(folder, recipe, {SpiralNet(recipe.width, 3)}, wall_time);
@@ -71,15 +76,13 @@ Result<Training> Training::Start(const std::string& folder, const Recipe& recipe
 
 Result<Training> Training::Resume(const std::string& folder, const Recipe& recipe, Checkpoint from,
                                   double wall_time) {
-  Training training(recipe, std::move(from));
-  for (auto [name, log] :
-       {std::pair("train", &training.train_log_), std::pair("eval", &training.eval_log_)}) {
-    Result<std::unique_ptr<EventWriter>> writer = EventWriter::Create(JoinPath(folder, name), wall_time);
-    if (!writer) return Failure(writer.error());
-    *log = std::move(*writer);
-    if (training.state_.step > 0) (*log)->MarkRestart(training.state_.step, wall_time);
+  WriterOptions options{.start_time = wall_time, .on_warning = [](const std::string&) { /* Flush tells. */ }};
+  if (from.step > 0) options.purge_step = from.step;
+  try {
+    return Training(folder, recipe, std::move(from), options);
+  } catch (const std::exception& error) {
+    return Failure(error.what());
   }
-  return training;
 }
 
 void Training::Step(double wall_time) {
@@ -94,23 +97,26 @@ void Training::Step(double wall_time) {
   const bool is_traced = step % kStepsPerTrace == 0;
   Tape tape(is_traced);
   const Score score = state_.net.Train(batch, rate, tape);
-  if (step == 0) train_log_->AddGraph(EncodeGraphDef(tape.ops()), wall_time);
-  if (is_traced)
-    train_log_->AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), step, wall_time);
-  train_log_->AddScalar("loss", score.loss, step, wall_time);
-  train_log_->AddScalar("accuracy", score.accuracy, step, wall_time);
-  train_log_->AddScalar("learning_rate", rate, step, wall_time);
-  train_log_->AddScalar("norms/gradients", state_.net.GradientNorm(), step, wall_time);
-  train_log_->AddScalar("norms/weights", state_.net.WeightNorm(), step, wall_time);
+  const Stamp at(step, wall_time);
+  if (step == 0) train_log_.AddGraphDef(EncodeGraphDef(tape.ops()), at);
+  if (is_traced) train_log_.AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), at);
+  train_log_.Log({{"loss", score.loss},
+                  {"accuracy", score.accuracy},
+                  {"learning_rate", rate},
+                  {"norms/gradients", state_.net.GradientNorm()},
+                  {"norms/weights", state_.net.WeightNorm()}},
+                 at);
 
   if (step % kStepsPerEvaluation != 0) return;
   const Score held_out = state_.net.Evaluate(EvaluationSet());
-  eval_log_->AddScalar("loss", held_out.loss, step, wall_time);
-  eval_log_->AddScalar("accuracy", held_out.accuracy, step, wall_time);
+  eval_log_.Log({{"loss", held_out.loss}, {"accuracy", held_out.accuracy}}, at);
 }
 
 Result<void> Training::Flush() {
-  return train_log_->Flush().and_then([this] { return eval_log_->Flush(); });
+  if (train_log_.Flush() && eval_log_.Flush()) return {};
+  return Failure(
+      fmt::format("Cannot write to {}. Check the free space, or choose another folder with --logdir.",
+                  train_log_.logdir()));
 }
 
 Result<void> WriteFinishedRuns(const std::string& root, double now) {

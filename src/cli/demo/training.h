@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <random>
 #include <string>
 
 #include "base/result.h"
 #include "cli/demo/spiral_net.h"
-#include "writer/event_writer.h"
+#include "tensorglass/summary_writer.h"
 
 namespace tensorglass::demo {
 
@@ -38,13 +37,13 @@ class Training {
   const Checkpoint& state() const { return state_; }
 
  private:
-  Training(const Recipe& recipe, Checkpoint state);
+  Training(const std::string& folder, const Recipe& recipe, Checkpoint state, const WriterOptions& options);
 
   Recipe recipe_;
   Checkpoint state_;
   std::mt19937 random_;
-  std::unique_ptr<EventWriter> train_log_;
-  std::unique_ptr<EventWriter> eval_log_;
+  SummaryWriter train_log_;
+  SummaryWriter eval_log_;
 };
 
 // Trains a few models for the logs to show, dated over the past hour: a healthy one with one bad batch, a

@@ -1,0 +1,113 @@
+#include "writer/event_stream.h"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <set>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace tensorglass {
+namespace {
+
+// Guarded by WriterLock. Never destroyed, since a writer may itself be a static object.
+struct Registry {
+  std::set<EventStream*> streams;
+  // A parent's queues, in its child. Their locks may be held by threads that the child lacks.
+  std::vector<std::shared_ptr<WriteQueue>> abandoned;
+};
+constinit Registry* registry = nullptr;
+
+std::string DescribeTrouble(const std::string& folder, const std::string& cause, size_t capacity) {
+  return fmt::format(
+      "Cannot write logs to {}: {}. Training goes on. Up to {:.3g} MB are kept, and written once the disk "
+      "allows; any more are dropped. Check its free space and permissions.",
+      EscapeForTerminal(folder), cause, static_cast<double>(capacity) / (1 << 20));
+}
+
+}  // namespace
+
+EventStream::EventStream(OutputFile::Settings settings, size_t capacity, std::shared_ptr<Warnings> warnings)
+    : settings_(std::move(settings)), capacity_(capacity), warnings_(std::move(warnings)) {
+  StartQueue(settings_);
+  // Not under WriterLock: a fork holds the C library's lock on these handlers while it waits for ours.
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    if (registry != nullptr) return;  // A fork interrupted this, and the child runs it again.
+    registry = new Registry();
+    pthread_atfork([] { WriterLock().lock(); }, [] { WriterLock().unlock(); }, RestartAllInChild);
+    std::ignore = std::atexit(FlushAll);
+  });
+  const std::scoped_lock lock(WriterLock());
+  registry->streams.insert(this);
+}
+
+EventStream::~EventStream() {
+  queue_->Close();
+  const std::scoped_lock lock(WriterLock());
+  registry->streams.erase(this);
+}
+
+void EventStream::StartQueue(OutputFile::Settings settings) {
+  file_ = std::make_shared<OutputFile>(std::move(settings));
+  WriteQueue::Sink sink{.write =
+                            [file = file_](std::string_view& bytes, bool at_boundary) {
+                              if (at_boundary) file->CloseIfDeleted();
+                              return file->Write(bytes);
+                            },
+                        .close = [file = file_] { file->Close(); }};
+  const auto warn = [warnings = warnings_, folder = settings_.folder,
+                     capacity = capacity_](const std::string& cause) {
+    warnings->Post("disk", DescribeTrouble(folder, cause, capacity));
+  };
+  queue_ = std::make_shared<WriteQueue>(std::move(sink), WriteQueue::Limits{capacity_}, warn);
+}
+
+IoResult<void> EventStream::Open() {
+  std::string_view nothing;
+  IoResult<void> opened = file_->Write(nothing);
+  if (opened) return opened;
+  const int error = opened.error().value();
+  if (error != ENOSPC && error != EDQUOT && error != EFBIG) return opened;
+  warnings_->Post("disk", DescribeTrouble(settings_.folder, opened.error().message(), capacity_));
+  return {};
+}
+
+void EventStream::Append(std::string_view records) {
+  queue_->Append(records);
+  if (is_inherited_) queue_->Flush();
+}
+
+bool EventStream::Flush() { return queue_->Flush(); }
+
+bool EventStream::Close() { return queue_->Close(); }
+
+void EventStream::FlushAll() {
+  std::vector<std::pair<std::shared_ptr<WriteQueue>, std::shared_ptr<Warnings>>> all;
+  {
+    const std::scoped_lock lock(WriterLock());
+    if (registry == nullptr) return;
+    for (const EventStream* stream : registry->streams) all.emplace_back(stream->queue_, stream->warnings_);
+  }
+  for (const auto& [queue, warnings] : all) {
+    queue->Flush();
+    warnings->Print();
+  }
+}
+
+void EventStream::RestartAllInChild() {
+  for (EventStream* stream : registry->streams) {
+    registry->abandoned.push_back(std::move(stream->queue_));
+    stream->StartQueue({.folder = stream->settings_.folder, .suffix = stream->settings_.suffix});
+    stream->warnings_->ForgetWaiting();
+    stream->is_inherited_ = true;
+  }
+  WriterLock().unlock();
+}
+
+}  // namespace tensorglass

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "storage/descriptor.h"
+
+namespace tensorglass {
+
+// A run's event file, made when first needed. It never opens a file that exists. Not thread-safe.
+class OutputFile {
+ public:
+  struct Settings {
+    std::string folder;
+    std::string suffix;
+    // These two concern the first file only.
+    std::optional<int64_t> purge_step;
+    std::optional<double> start_time;
+  };
+
+  explicit OutputFile(Settings settings) : settings_(std::move(settings)) {}
+
+  // Makes folder and file, unless the file is open.
+  IoResult<void> Open();
+  // Removes from the front of `records` what it wrote, which after a failure may end within a record.
+  IoResult<void> Write(std::string_view& records);
+  // Between records: gives up a file that someone has deleted, so that the next write starts a new one.
+  void CloseIfDeleted();
+  void Close() { descriptor_ = Descriptor(-1); }
+
+ private:
+  IoResult<void> WriteAll(std::string_view& bytes);
+
+  Settings settings_;
+  Descriptor descriptor_{-1};
+  std::string preamble_;  // What is still to be written of the records that start a file.
+};
+
+}  // namespace tensorglass

@@ -1,0 +1,217 @@
+// SummaryWriter's life, its scalars, and the messages that come ready-made. summary_kinds.cc has the rest.
+#include "tensorglass/summary_writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "formats/event.h"
+#include "formats/event_encoder.h"
+#include "formats/record.h"
+#include "storage/local_files.h"
+#include "writer/log_folder.h"
+#include "writer/summary_encoder.h"
+#include "writer/writer_state.h"
+
+namespace tensorglass {
+namespace {
+
+// TensorBoard gives up on a file at a wall time of NaN.
+double WallTime(std::string_view tag, Stamp at) {
+  if (!at.wall_time) return UnixSeconds();
+  if (!std::isfinite(*at.wall_time)) RefuseTag(tag, "the wall time is not finite");
+  return *at.wall_time;
+}
+
+void CheckSize(std::string_view tag, std::string_view message) {
+  constexpr size_t kEventOverhead = 64;
+  if (message.size() + tag.size() + kEventOverhead > kLongestPayload)
+    RefuseTag(tag, "it is over 2 GB, which no record can hold");
+}
+
+// A malformed record would stop TensorBoard from reading on.
+void CheckEvent(std::string_view what, std::string_view payload) {
+  Event event;
+  if (!DecodeEvent(payload, event)) RefuseTag(what, "it is not a well-formed protobuf message");
+}
+
+void AppendScalar(std::string& out, double wall_time, int64_t step, std::string_view tag, double value) {
+  const bool is_ascii = std::ranges::all_of(tag, [](unsigned char byte) { return byte < 0x80; });
+  if (is_ascii) {
+    AppendScalarRecord(out, wall_time, step, tag, static_cast<float>(value));
+  } else {
+    AppendScalarRecord(out, wall_time, step, EscapeInvalidUtf8(tag), static_cast<float>(value));
+  }
+}
+
+template <class Float>
+std::string ScalarTensor(double value) {
+  std::string bytes;
+  AppendBytes(bytes, static_cast<Float>(value));
+  return EncodeTensor(DataTypeOf<Float>(), {}, bytes);
+}
+
+std::string ResolveOrThrow(const std::string& logdir) {
+  Result<std::string> folder = ResolveLogFolder(logdir);
+  if (!folder) throw std::invalid_argument(folder.error());
+  return std::move(*folder);
+}
+
+OutputFile::Settings FileSettings(const std::string& logdir, const WriterOptions& options) {
+  if (options.filename_suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
+    throw std::invalid_argument("filename_suffix holds a slash or a zero byte, which no file's name can.");
+  if (options.start_time && !(*options.start_time >= 0 && *options.start_time < 1e18))
+    throw std::invalid_argument("start_time is not a time in Unix seconds.");
+  return {ResolveOrThrow(logdir), options.filename_suffix, options.purge_step, options.start_time};
+}
+
+}  // namespace
+
+void RefuseTag(std::string_view tag, std::string_view problem) {
+  throw std::invalid_argument(fmt::format("Cannot log '{}': {}.", EscapeForTerminal(tag), problem));
+}
+
+SummaryWriter::State::State(OutputFile::Settings its_settings, size_t its_capacity,
+                            std::shared_ptr<Warnings> its_warnings)
+    : settings(std::move(its_settings)),
+      capacity(its_capacity),
+      warnings(std::move(its_warnings)),
+      stream(settings, capacity, warnings) {}
+
+void SummaryWriter::State::Write(std::string_view records) {
+  stream.Append(records);
+  warnings->Deliver();
+}
+
+void SummaryWriter::State::WriteSummary(std::string_view tag, std::string_view summary, Stamp at) {
+  CheckSize(tag, summary);
+  std::string record;
+  AppendSummaryRecord(record, WallTime(tag, at), at.step, summary);
+  Write(record);
+}
+
+void SummaryWriter::State::Warn(const std::string& kind, std::string_view tag,
+                                std::string_view message) const {
+  warnings->Post(kind, fmt::format("'{}' {}", EscapeForTerminal(tag), message));
+  warnings->Deliver();
+}
+
+bool SummaryWriter::State::ApplyToAll(bool (EventStream::*action)()) {
+  std::vector<State*> states = {this};
+  {
+    const std::scoped_lock lock(WriterLock());
+    for (size_t i = 0; i < states.size(); ++i) {
+      for (const auto& [name, sub_run] : states[i]->sub_runs) states.push_back(sub_run.state_.get());
+    }
+  }
+  bool all_written = true;
+  for (State* state : states) all_written &= (state->stream.*action)();
+  warnings->Deliver();
+  return all_written;
+}
+
+SummaryWriter::SummaryWriter(const std::string& logdir, WriterOptions options)
+    : state_(std::make_unique<State>(FileSettings(logdir, options), options.queue_bytes,
+                                     std::make_shared<Warnings>(std::move(options.on_warning)))) {
+  if (options.open_lazily) return;
+  if (const IoResult<void> opened = state_->stream.Open(); !opened) {
+    throw std::system_error(opened.error(),
+                            fmt::format("Choose another log folder, or mend this one: cannot write to {}",
+                                        EscapeForTerminal(state_->settings.folder)));
+  }
+  state_->warnings->Deliver();
+}
+
+SummaryWriter::SummaryWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+SummaryWriter::SummaryWriter(SummaryWriter&&) noexcept = default;
+
+SummaryWriter& SummaryWriter::operator=(SummaryWriter&& other) noexcept {
+  const SummaryWriter replaced(std::exchange(state_, std::move(other.state_)));
+  return *this;
+}
+
+SummaryWriter::~SummaryWriter() {
+  try {
+    if (state_) Close();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the user's on_warning threw, and nobody is left to tell.
+  }
+}
+
+void SummaryWriter::AddScalar(std::string_view tag, double value, Stamp at, ScalarForm form) {
+  if (form != ScalarForm::kSimple) {
+    const std::string tensor =
+        form == ScalarForm::kFloat64Tensor ? ScalarTensor<double>(value) : ScalarTensor<float>(value);
+    state_->WriteSummary(tag, EncodePluginSummary(tag, "scalars", {}, tensor), at);
+    return;
+  }
+  constexpr size_t kMostBesidesTag = 80;
+  std::string record;
+  record.reserve(tag.size() + kMostBesidesTag);
+  AppendScalar(record, WallTime(tag, at), at.step, tag, value);
+  state_->Write(record);
+}
+
+void SummaryWriter::Log(const std::vector<std::pair<std::string_view, double>>& scalars, Stamp at) {
+  if (scalars.empty()) return;
+  const double wall_time = WallTime(scalars.front().first, at);
+  // A record each, which is the form that loads fastest.
+  std::string records;
+  for (const auto& [tag, value] : scalars) AppendScalar(records, wall_time, at.step, tag, value);
+  state_->Write(records);
+}
+
+void SummaryWriter::AddGraphDef(std::string_view graph_def, Stamp at) {
+  CheckSize("graph", graph_def);
+  std::string record;
+  AppendGraphRecord(record, WallTime("graph", at), graph_def);
+  state_->Write(record);
+}
+
+void SummaryWriter::AddRunMetadata(std::string_view tag, std::string_view run_metadata, Stamp at) {
+  CheckSize(tag, run_metadata);
+  std::string record;
+  AppendRunMetadataRecord(record, WallTime(tag, at), at.step, EscapeInvalidUtf8(tag), run_metadata);
+  state_->Write(record);
+}
+
+void SummaryWriter::AddSummary(std::string_view summary, Stamp at) {
+  CheckSize("summary", summary);
+  std::string record;
+  AppendSummaryRecord(record, WallTime("summary", at), at.step, summary);
+  CheckEvent("summary", std::string_view(record).substr(kRecordHeaderSize, record.size() - kRecordOverhead));
+  state_->Write(record);
+}
+
+void SummaryWriter::AddEvent(std::string_view event) {
+  CheckSize("event", event);
+  CheckEvent("event", event);
+  std::string record;
+  AppendRecord(record, event);
+  state_->Write(record);
+}
+
+SummaryWriter& SummaryWriter::SubRun(const std::string& name) {
+  {
+    const std::scoped_lock lock(WriterLock());
+    if (const auto known = state_->sub_runs.find(name); known != state_->sub_runs.end()) return known->second;
+  }
+  OutputFile::Settings settings = state_->settings;
+  settings.folder = ResolveOrThrow(JoinPath(settings.folder, name));
+  // Making and destroying a stream take the lock themselves.
+  SummaryWriter created(std::make_unique<State>(std::move(settings), state_->capacity, state_->warnings));
+  const std::scoped_lock lock(WriterLock());
+  return state_->sub_runs.try_emplace(name, std::move(created)).first->second;
+}
+
+bool SummaryWriter::Flush() { return state_->ApplyToAll(&EventStream::Flush); }
+
+bool SummaryWriter::Close() { return state_->ApplyToAll(&EventStream::Close); }
+
+const std::string& SummaryWriter::logdir() const { return state_->settings.folder; }
+
+}  // namespace tensorglass
