@@ -1,0 +1,7 @@
+#include "bindings/writer/calls.h"
+
+namespace tensorglass::python {
+
+void BindGraphs(nanobind::module_& /*module*/) {}
+
+}  // namespace tensorglass::python

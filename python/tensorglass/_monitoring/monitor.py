@@ -1,0 +1,215 @@
+"""The framework-neutral hook, on which the others are built."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+
+from tensorglass._arrays import to_number
+from tensorglass._monitoring import tensors as measure
+from tensorglass._monitoring.cluster import find_worker
+from tensorglass._monitoring.guard import Guard
+from tensorglass._monitoring.profilers import StepProfiler
+from tensorglass._monitoring.schedule import Chosen, Every, Interval, Steps, to_seconds
+from tensorglass._monitoring.system import SystemSampler
+from tensorglass._writing.arguments import PathLike, resolve_folder, to_integer
+from tensorglass._writing.summary_writer import LazyWriter, SummaryWriter
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_SYSTEM_SECONDS = 10
+
+
+class Options(TypedDict, total=False):
+    """Monitor's keyword arguments, which every hook takes too."""
+
+    scalars_every: Interval
+    histograms_every: Interval
+    trace_at: Steps
+    trace_every: Interval
+    system_metrics: bool | str | timedelta
+    run: str | None
+
+
+class Due(NamedTuple):
+    scalars: bool
+    histograms: bool
+
+
+_NOTHING_DUE = Due(False, False)
+
+
+class Monitor:
+    """Logs a training loop: call `step` once a step.
+
+    An interval is a number of steps, a time such as "30s", or None for never. In a job of several
+    processes each writes to a run of its own within `logdir`, unless `run` names one.
+
+    Wrong options raise here. After that nothing does: a failure is one warning.
+    """
+
+    def __init__(
+        self,
+        logdir: PathLike,
+        *,
+        scalars_every: Interval = 100,
+        histograms_every: Interval = 1000,
+        trace_at: Steps = "early",
+        trace_every: Interval = None,
+        system_metrics: bool | str | timedelta = False,
+        run: str | None = None,
+    ) -> None:
+        self._root = resolve_folder(logdir)
+        if run is not None:
+            resolve_folder(os.path.join(self._root, run))
+        self._run = run
+        self._scalars = Every(scalars_every, "scalars_every")
+        self._histograms = Every(histograms_every, "histograms_every")
+        self._traces = Chosen(trace_at, "trace_at", Every(trace_every, "trace_every"))
+        self._system_seconds = _to_system_seconds(system_metrics)
+        self._guard = Guard()
+        self._writer: SummaryWriter | None = None
+        self._sampler: SystemSampler | None = None
+        self._profiler: StepProfiler | None = None
+        self._latest_step = 0
+        self._rate_since: tuple[int, float] | None = None
+        self._is_started = False
+
+    @property
+    def writer(self) -> SummaryWriter:
+        """The writer of this worker's run, for whatever else there is to log."""
+        if self._writer is None:
+            # Not before it is needed: a script often joins its cluster after making its hooks.
+            run = self._run
+            if run is None:
+                with self._guard("find this worker's rank"):
+                    worker = find_worker()
+                    run = worker.run_name if worker else None
+            self._writer = LazyWriter(os.path.join(self._root, run) if run else self._root)
+        return self._writer
+
+    @property
+    def logdir(self) -> str:
+        """The folder of this worker's run."""
+        return os.fspath(self.writer.log_dir)
+
+    def step(self, step: Any, tensors: Any = None, *, scalars: Any = None) -> None:
+        """Logs whatever is due, after the step has run.
+
+        Both `tensors` and `scalars` are dicts, which may be nested, or JAX trees. A function in
+        place of a dict or of a value is called only when its result is needed. Each tensor gets
+        a norm and a histogram; one with no axes is a scalar.
+        """
+        try:
+            if type(step) is not int:
+                step = to_integer(step, "the step")
+            due = self.due(step)
+            if self._profiler is None:
+                self._profiler = StepProfiler.for_jax(self, step)
+            self._profiler.between_steps(step, tensors, scalars)
+            if due is not _NOTHING_DUE:
+                self.record(step, due, tensors, scalars=scalars)
+        except Exception as error:
+            self._guard.report("log a step", error)
+
+    def due(self, step: int) -> Due:
+        """For hooks that must fetch values beforehand: ask once a step, then call `record`."""
+        self._latest_step = step
+        if not self._is_started:
+            self._start()
+        scalars, histograms = self._scalars.take(step), self._histograms.take(step)
+        return Due(scalars, histograms) if scalars or histograms else _NOTHING_DUE
+
+    def trace_is_due(self, step: int) -> bool:
+        """For hooks that trace: ask once a step, before it runs."""
+        return self._traces.take(step)
+
+    def record(self, step: int, due: Due, tensors: Any = None, *, scalars: Any = None) -> None:
+        """Writes what `due` asks for, from values such as `step` takes."""
+        values = self._rate(step) if due.scalars else {}
+        norms = {}
+        leaves = self._leaves(tensors, "tensors") if due.scalars or due.histograms else []
+        for name, tensor in leaves:
+            with self._guard("log a tensor", name):
+                if measure.is_scalar(tensor):
+                    values[name] = to_number(tensor)
+                    continue
+                if due.scalars:
+                    norms[name] = measure.norm_of(tensor)
+                if due.histograms and not measure.is_empty(tensor):
+                    self.writer.add_histogram(name, measure.to_magnitudes(tensor), step)
+        if not due.scalars:
+            return
+        for name, scalar in self._leaves(scalars, "scalars"):
+            with self._guard("log a scalar", name):
+                values[name] = to_number(scalar)
+        with self._guard("write scalars"):
+            self.writer.log({**measure.norm_scalars(norms), **values}, step)
+
+    def _leaves(self, tree: Any, default_name: str) -> list[tuple[str, Any]]:
+        leaves = []
+        with self._guard(f"read the {default_name}"):
+            for name, leaf in measure.flatten(tree):
+                if not callable(leaf) or hasattr(leaf, "shape"):
+                    leaves.append((name or default_name, leaf))
+                    continue
+                with self._guard("call a function", name or default_name):
+                    found = measure.flatten(leaf(), name)
+                    leaves += [(path or default_name, value) for path, value in found]
+        return leaves
+
+    def _rate(self, step: int) -> dict[str, float]:
+        since, self._rate_since = self._rate_since, (step, time.monotonic())
+        if since is None or step <= since[0]:
+            return {}
+        return {"steps_per_second": (step - since[0]) / (self._rate_since[1] - since[1])}
+
+    def _start(self) -> None:
+        self._is_started = True
+        if self._system_seconds:
+            with self._guard("start the system's metrics"):
+                writer = self.writer  # Made here, so that two threads never race to make it.
+                self._sampler = SystemSampler(
+                    self._system_seconds,
+                    lambda scalars: writer.log(scalars, self._latest_step),
+                    self._guard,
+                )
+
+    def flush(self) -> None:
+        if self._writer is not None:
+            self._writer.flush()
+
+    def close(self) -> None:
+        """Ends any trace and closes the files. A later step starts the monitor again."""
+        if self._profiler is not None:
+            self._profiler.stop()
+        if self._sampler is not None:
+            self._sampler.stop()
+        self._sampler, self._rate_since, self._is_started = None, None, False
+        if self._writer is not None:
+            self._writer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> Mapping[str, Any]:
+        """A copy finds its own rank and opens its own file, as it may be in another process."""
+        running = {"_writer": None, "_sampler": None, "_profiler": None, "_is_started": False}
+        return {**vars(self), **running}
+
+
+def _to_system_seconds(system_metrics: object) -> float:
+    if isinstance(system_metrics, bool):
+        return _SYSTEM_SECONDS if system_metrics else 0
+    if (seconds := to_seconds(system_metrics)) > 0:
+        return seconds
+    raise ValueError(
+        f"system_metrics is True, False or an interval such as '5s'; not {system_metrics!r}."
+    )

@@ -1,0 +1,101 @@
+"""Names the leaves of nested tensors, and measures them."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tensorglass import _writer
+from tensorglass._arrays import is_torch_tensor, to_array
+
+
+def flatten(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """The leaves of dicts, lists, dataclasses and JAX's other trees, by their paths. Skips None."""
+    if tree is None:
+        return
+    children = _children(tree)
+    if children is None:
+        yield name, tree
+        return
+    for key, child in children:
+        yield from flatten(child, f"{name}/{key}" if name else str(key))
+
+
+def _children(tree: Any) -> list[tuple[Any, Any]] | None:
+    if hasattr(tree, "shape") or isinstance(tree, (float, int, str)):
+        return None
+    if isinstance(tree, Mapping):
+        return list(tree.items())
+    if isinstance(tree, (list, tuple)):
+        if hasattr(tree, "_fields"):
+            return list(zip(tree._fields, tree))
+        return None if tree and isinstance(tree[0], (float, int)) else list(enumerate(tree))
+    if (children := _jax_children(tree)) is not None:
+        return children
+    if dataclasses.is_dataclass(tree):
+        return [(field.name, getattr(tree, field.name)) for field in dataclasses.fields(tree)]
+    return None
+
+
+def _jax_children(tree: Any) -> list[tuple[Any, Any]] | None:
+    jax = sys.modules.get("jax")
+    if jax is None:
+        return None
+    leaves, _ = jax.tree_util.tree_flatten_with_path(tree)
+    if len(leaves) == 1 and leaves[0][1] is tree:
+        return None
+    # A model's tree also holds functions and settings, which are not for logging.
+    return [
+        ("/".join(str(key).strip(".[]'") for key in path), leaf)
+        for path, leaf in leaves
+        if hasattr(leaf, "shape")
+    ]
+
+
+def is_scalar(tensor: Any) -> bool:
+    return isinstance(tensor, (float, int)) or len(getattr(tensor, "shape", [0])) == 0
+
+
+def is_empty(tensor: Any) -> bool:
+    return 0 in tuple(getattr(tensor, "shape", ()))
+
+
+def to_magnitudes(tensor: Any) -> Any:
+    """The values on this host; of complex numbers, their magnitudes."""
+    if not getattr(tensor, "is_fully_addressable", True):
+        # Fetching the whole of a JAX array that spans hosts would need all of them to take part.
+        shards = {str(shard.index): shard.data for shard in tensor.addressable_shards}
+        return np.concatenate([to_magnitudes(shard).ravel() for shard in shards.values()])
+    array = to_array(tensor)
+    return np.abs(array) if array.dtype.kind == "c" else array
+
+
+def norm_of(tensor: Any) -> float:
+    """The Euclidean norm. A tensor on an accelerator stays there."""
+    if is_torch_tensor(tensor) and tensor.device.type != "cpu" and not hasattr(tensor, "to_local"):
+        return float(tensor.detach().abs().float().norm())
+    if _is_on_jax_accelerator(tensor):
+        numpy = sys.modules["jax"].numpy
+        return math.sqrt(numpy.sum(numpy.square(numpy.abs(tensor).astype("float32"))))
+    return _writer.norm(to_magnitudes(tensor))
+
+
+def _is_on_jax_accelerator(tensor: Any) -> bool:
+    if not getattr(tensor, "is_fully_addressable", False):
+        return False
+    return any(device.platform != "cpu" for device in tensor.devices())
+
+
+def norm_scalars(norms: Mapping[str, float]) -> dict[str, float]:
+    """Tags for tensors' norms, and for the norm of each top-level group, such as "weights"."""
+    groups: dict[str, list[float]] = {}
+    for name, norm in norms.items():
+        if "/" in name:
+            groups.setdefault(name.split("/")[0], []).append(norm)
+    totals = {group: math.hypot(*members) for group, members in groups.items()}
+    return {f"norms/{name}": norm for name, norm in {**totals, **norms}.items()}
