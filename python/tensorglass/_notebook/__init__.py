@@ -1,0 +1,1 @@
+"""What `tensorglass.notebook` and the magic are made of."""
