@@ -22,6 +22,8 @@ class ScalarColumns:
         wall_time: NDArray[np.float64],
         value: NDArray[np.float64],
         superseded: NDArray[np.bool_],
+        start: int,
+        end: int,
         /,
     ) -> int: ...
 

@@ -4,10 +4,10 @@ import os
 import re
 import warnings
 
-import events
 import numpy as np
 import pytest
 
+import events
 import tensorglass
 
 
@@ -120,6 +120,8 @@ def test_an_unknown_kind_names_the_kinds(root):
 
 
 def test_a_missing_folder_names_the_logs_nearby(root):
+    with pytest.raises(FileNotFoundError, match="absent"):
+        tensorglass.read([root, root.with_name("absent")])
     with pytest.raises(FileNotFoundError, match=f"nearby, in {root}") as raised:
         tensorglass.read(root.with_name("log"))
     assert raised.value.filename == str(root.with_name("log"))

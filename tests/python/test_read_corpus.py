@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 import PIL.Image
-import program
 import pytest
 from tensorboard.backend.event_processing.event_file_loader import EventFileLoader
 from tensorboard.plugins.hparams import metadata as hparams_metadata
 from tensorboard.util.tensor_util import make_ndarray
 
+import program
 import tensorglass
 
 LOGS = program.CORPUS / "logs"

@@ -1,10 +1,10 @@
 """The table of hyperparameters, from logs that tensorboardX and TensorBoard's own protos write."""
 
-import events
 import pytest
 from tensorboard.plugins.hparams import summary_v2
 from tensorboardX import SummaryWriter
 
+import events
 import tensorglass
 
 

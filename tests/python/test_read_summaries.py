@@ -5,13 +5,13 @@ import math
 import struct
 import sys
 
-import events
 import numpy as np
 import PIL.Image
 import pytest
-from events import bytes_field, double_field, int_field
 
+import events
 import tensorglass
+from events import bytes_field, double_field, int_field
 
 STRING = 7
 LATER = events.START + 1000

@@ -5,12 +5,12 @@ import os
 import resource
 import sys
 
-import events
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+import events
 import tensorglass
 
 
@@ -41,6 +41,21 @@ def test_the_wide_frame_loses_no_point(small):
         (("r10", 0), {"step": 2}),
         (("r10", 1), {"a10": 1}),
     ]
+
+
+def test_the_wide_frame_equals_a_pivot_of_the_long_one(tmp_path):
+    chance = np.random.default_rng(0)
+    for run in "ab":
+        steps, tags = chance.integers(-5, 40, 300).tolist(), chance.choice(list("xyz"), 300)
+        events.write_run(tmp_path / run, *map(events.scalar, steps, range(300), tags))
+    events.write_run(tmp_path / "superseded", events.scalar(0, 1), events.session_start(0, 2e9))
+    logs = tensorglass.read(tmp_path)
+    frame = logs.to_pandas().astype({"run": str, "tag": str})
+    frame["repeat"] = frame.groupby(["run", "tag", "step"]).cumcount()
+    expected = frame.pivot(index=["run", "step", "repeat"], columns="tag", values="value")
+    wide = logs.to_pandas(wide=True)
+    assert list(wide.index) == list(expected.sort_index().index.droplevel("repeat"))
+    np.testing.assert_array_equal(wide, expected.sort_index())
 
 
 def test_logs_without_scalars_give_empty_tables(tmp_path):

@@ -1,6 +1,5 @@
 // The module tensorglass._engine. _engine.pyi gives its types.
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -8,7 +7,8 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
+#include <span>
+#include <stdexcept>
 
 #include "base/text.h"
 #include "bindings/engine/snapshot.h"
@@ -19,8 +19,25 @@ namespace {
 
 namespace nb = nanobind;
 
-template <class T>
-using Column = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+// A NumPy array to write into. nb::ndarray takes longer to set up than a short series does to unpack.
+class Column {
+ public:
+  explicit Column(nb::handle array) {
+    if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_WRITABLE) != 0) throw nb::python_error();
+  }
+  Column(const Column&) = delete;
+  Column& operator=(const Column&) = delete;
+  ~Column() { PyBuffer_Release(&view_); }
+
+  template <class T>
+  std::span<T> Part(size_t start, size_t end) const {
+    if (start > end || end > view_.len / sizeof(T)) throw std::out_of_range("The column is too short.");
+    return {static_cast<T*>(view_.buf) + start, end - start};
+  }
+
+ private:
+  Py_buffer view_{};
+};
 
 // Paths cross as bytes, since they need not be UTF-8.
 nb::bytes PathBytes(const std::string& path) { return nb::bytes(path.data(), path.size()); }
@@ -66,11 +83,11 @@ nb::tuple Trials(const Snapshot& snapshot) {
   return nb::make_tuple(trials, table.failures);
 }
 
-size_t Fill(ScalarColumns& columns, const Column<int64_t>& steps, const Column<double>& wall_times,
-            const Column<double>& values, const Column<bool>& superseded) {
-  const size_t size = std::min({steps.size(), wall_times.size(), values.size(), superseded.size()});
-  return columns.Fill(
-      {{steps.data(), size}, {wall_times.data(), size}, {values.data(), size}, {superseded.data(), size}});
+size_t Fill(ScalarColumns& columns, nb::handle steps, nb::handle wall_times, nb::handle values,
+            nb::handle superseded, size_t start, size_t end) {
+  // The temporaries hold their buffers until the call has returned.
+  return columns.Fill({Column(steps).Part<int64_t>(start, end), Column(wall_times).Part<double>(start, end),
+                       Column(values).Part<double>(start, end), Column(superseded).Part<bool>(start, end)});
 }
 
 void Bind(nb::module_& module) {
@@ -85,8 +102,7 @@ void Bind(nb::module_& module) {
 
   nb::class_<ScalarColumns>(module, "ScalarColumns")
       .def("lengths", &ScalarColumns::lengths)
-      .def("fill", Fill, nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert(),
-           nb::arg().noconvert());
+      .def("fill", Fill);
 
   BindSummaries(module);
 

@@ -92,6 +92,8 @@ def _as_listed(name: str, what: str) -> str:
     """`os.listdir` gives a byte that is not UTF-8 as a surrogate, and the engine as \\xNN."""
     if not isinstance(name, str):
         raise TypeError(f"A {what}'s name is a str, not {type(name).__name__}.")
+    if name.isascii():
+        return name
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 

@@ -67,6 +67,8 @@ def load(paths: AnyPath | Iterable[AnyPath], runs: re.Pattern[str] | None) -> _e
     with progress_line() as show:
         _wait(snapshot.find(), lambda: show("Looking for runs"))
         wanted = [runs is None or bool(runs.search(name)) for name in snapshot.found_names()]
+        if not all(map(os.path.exists, snapshot.roots())):
+            wanted = []  # The findings will raise, and need not be kept waiting.
         _wait(snapshot.load(wanted), lambda: show(describe_loading()))
     return snapshot
 

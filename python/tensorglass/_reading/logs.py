@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from numpy.typing import NDArray
 
 from tensorglass import _engine
-from tensorglass._reading import loading, tables, values
+from tensorglass._reading import loading, tables, values, wide_table
 from tensorglass._reading.catalog import KINDS, TEXT_SUFFIX, Catalog, natural_key
+from tensorglass._reading.extras import require
 from tensorglass._reading.loading import AnyPath, Finding, NameFilter
 from tensorglass._reading.series import Scalars, Series, count_of, make_series, take_scalars
 from tensorglass._reading.trials import Trials, read_trials
@@ -121,8 +122,16 @@ class Logs:
 
     def to_pandas(self, *, wide: bool = False) -> pd.DataFrame:
         """Every scalar, a row a point; or if `wide`, indexed by run and step, a column a tag."""
-        frame = tables.long_frame(self._table())
-        return tables.widen(frame) if wide else frame
+        require("pandas", extra="pandas", purpose="to_pandas")
+        if not wide:
+            return tables.long_frame(self._table())
+        return wide_table.wide_frame(
+            {
+                run: {tag: self.scalars(run, tag) for tag in tags}
+                for run in self._catalog.runs
+                if (tags := self._catalog.tags(run, "scalars"))
+            }
+        )
 
     def to_parquet(self, path: AnyPath) -> None:
         """Writes the rows of `to_pandas()` a part at a time. The file appears only when whole."""

@@ -40,8 +40,7 @@ def take_scalars(columns: _engine.ScalarColumns, count: int) -> Scalars:
     step, superseded = np.empty(count, np.int64), np.empty(count, np.bool_)
     wall_time, value = np.empty(count), np.empty(count)
     for start in range(0, count, _POINTS_AT_ONCE):
-        part = slice(start, start + _POINTS_AT_ONCE)
-        columns.fill(step[part], wall_time[part], value[part], superseded[part])
+        columns.fill(step, wall_time, value, superseded, start, min(count, start + _POINTS_AT_ONCE))
     return Scalars(step, wall_time, value, superseded)
 
 
@@ -115,5 +114,8 @@ def count_of(count: int, noun: str) -> str:
 
 
 def _describe_steps(step: NDArray[np.int64]) -> str:
-    span = f" at steps {step.min()} to {step.max()}" if len(step) else ""
+    if len(step) == 0:
+        return "no values"
+    first, last = step.min(), step.max()
+    span = f" at step {first}" if first == last else f" at steps {first} to {last}"
     return count_of(len(step), "value") + span

@@ -47,7 +47,6 @@ class ScalarTable:
 
 
 def long_frame(table: ScalarTable) -> pd.DataFrame:
-    require("pandas", extra="pandas", purpose="to_pandas")
     import pandas as pd
 
     runs, tags, points = table.take(table.rows)
@@ -57,17 +56,6 @@ def long_frame(table: ScalarTable) -> pd.DataFrame:
         **vars(points),
     }
     return pd.DataFrame(columns, copy=False)
-
-
-def widen(frame: pd.DataFrame) -> pd.DataFrame:
-    """A step that a tag logged several times gets as many rows, so that no point is lost."""
-    repeat = frame.groupby(["run", "tag", "step"], observed=True, sort=False).cumcount()
-    wide = frame.assign(repeat=repeat).pivot(
-        index=["run", "step", "repeat"], columns="tag", values="value"
-    )
-    wide = wide.sort_index().sort_index(axis="columns").droplevel("repeat")
-    # Categorical headings would refuse a new column.
-    return wide.set_axis(list(wide.columns), axis="columns")
 
 
 def write_parquet(table: ScalarTable, path: AnyPath) -> None:
