@@ -20,10 +20,12 @@ void ReadElements(const ArrayView& array, size_t first, std::span<double> out);
 
 bool IsReal(DataType type);
 
+inline constexpr size_t kBlockSize = 1024;
+
 // Hands over the elements as doubles, in blocks that stay in the processor's cache. `take` may change them.
 template <class Take>
 void ForEachBlock(const ArrayView& array, const Take& take) {
-  alignas(64) std::array<double, 1024> buffer;
+  alignas(64) std::array<double, kBlockSize> buffer;
   const size_t count = CountElements(array);
   for (size_t first = 0; first < count; first += buffer.size()) {
     const std::span<double> block(buffer.data(), std::min(buffer.size(), count - first));

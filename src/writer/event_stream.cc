@@ -105,7 +105,7 @@ void EventStream::RestartAllInChild() {
     registry->abandoned.push_back(std::move(stream->queue_));
     stream->StartQueue({.folder = stream->settings_.folder, .suffix = stream->settings_.suffix});
     stream->warnings_->ForgetWaiting();
-    stream->is_inherited_ = true;
+    stream->MarkInherited();
   }
   WriterLock().unlock();
 }

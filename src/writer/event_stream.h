@@ -25,6 +25,10 @@ class EventStream {
   bool Flush();
   bool Close();
 
+  // Whether the stream came from the parent of this process, or is to be treated so.
+  bool is_inherited() const { return is_inherited_; }
+  void MarkInherited() { is_inherited_ = true; }
+
   // For a process that is about to end without running its exit handlers.
   static void FlushAll();
 

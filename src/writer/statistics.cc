@@ -9,6 +9,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/bytes.h"
 #include "base/vectorized.h"
 #include "writer/arrays.h"
 
@@ -16,6 +17,9 @@ namespace tensorglass {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Neighbouring values go to different sets of counters, so that a run of equal ones does not wait on one.
+constexpr size_t kTallies = 4;
 
 struct Moments {
   double min = kInfinity;
@@ -91,21 +95,23 @@ class DefaultEdges {
 
   std::span<const double> edges() const { return {edges_.data(), edges_.size() - 1}; }
 
-  // The values are finite. Alternate ones go to the two halves of `slots`, so that a run of equal values
-  // does not wait on one counter.
+  // The values are finite, and at most a block. `slots` is kTallies sets of counters, one after another.
   void Count(std::span<const double> values, std::span<uint64_t> slots) const {
-    uint64_t* const even = slots.data();
-    uint64_t* const odd = even + slots.size() / 2;
+    // Finding all the slots first spares each increment from waiting on the look-ups before it.
+    std::array<uint16_t, kBlockSize> found;
     const double* const edges = edges_.data();
-    const auto slot_of = [&](double value) {
-      const size_t slot = lowest_slot_[std::bit_cast<uint64_t>(value) >> kLowBits];
-      return slot + (value >= edges[slot] ? 1 : 0);
-    };
-    for (size_t i = 0; i + 1 < values.size(); i += 2) {
-      ++even[slot_of(values[i])];
-      ++odd[slot_of(values[i + 1])];
+    for (size_t i = 0; i < values.size(); ++i) {
+      const uint16_t slot = lowest_slot_[std::bit_cast<uint64_t>(values[i]) >> kLowBits];
+      found[i] = static_cast<uint16_t>(slot + (values[i] >= edges[slot] ? 1 : 0));
     }
-    if (values.size() % 2 != 0) ++even[slot_of(values.back())];
+    const size_t stride = slots.size() / kTallies;
+    size_t at = 0;
+    for (; at + kTallies <= values.size(); at += kTallies) {
+      const auto four = Load<uint64_t>(reinterpret_cast<const char*>(&found[at]));
+      for (size_t tally = 0; tally < kTallies; ++tally)
+        ++slots[tally * stride + (four >> (16 * tally) & 0xFFFF)];
+    }
+    for (; at < values.size(); ++at) ++slots[found[at]];
   }
 
  private:
@@ -154,7 +160,7 @@ HistogramCounts CountIntoBuckets(const ArrayView& values, const HistogramOptions
   const bool is_default = options.edges.empty();
   const std::span<const double> edges = is_default ? kDefaultEdges.edges() : options.edges;
   const size_t slot_count = edges.size() + 1;
-  std::vector<uint64_t> slots(2 * slot_count);
+  std::vector<uint64_t> slots(kTallies * slot_count);
   Moments moments;
   size_t finite = 0;
   ForEachBlock(values, [&](std::span<double> block) {
@@ -175,7 +181,9 @@ HistogramCounts CountIntoBuckets(const ArrayView& values, const HistogramOptions
   });
 
   const auto count_in = [&](size_t slot) {
-    return static_cast<double>(slots[slot] + slots[slot_count + slot]);
+    uint64_t count = 0;
+    for (size_t tally = 0; tally < kTallies; ++tally) count += slots[tally * slot_count + slot];
+    return static_cast<double>(count);
   };
   Buckets buckets{{edges.begin(), edges.end()}, {}};
   for (size_t slot = 1; slot < edges.size(); ++slot) buckets.counts.push_back(count_in(slot));

@@ -202,8 +202,11 @@ SummaryWriter& SummaryWriter::SubRun(const std::string& name) {
   }
   OutputFile::Settings settings = state_->settings;
   settings.folder = ResolveOrThrow(JoinPath(settings.folder, name));
+  // A restart is the parent's to mark: a later mark would supersede what the parent has logged since.
+  if (state_->stream.is_inherited()) settings.purge_step.reset();
   // Making and destroying a stream take the lock themselves.
   SummaryWriter created(std::make_unique<State>(std::move(settings), state_->capacity, state_->warnings));
+  if (state_->stream.is_inherited()) created.state_->stream.MarkInherited();
   const std::scoped_lock lock(WriterLock());
   return state_->sub_runs.try_emplace(name, std::move(created)).first->second;
 }

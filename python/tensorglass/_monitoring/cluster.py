@@ -49,8 +49,8 @@ def _from_tf_config() -> Worker | None:
         tasks = sum(len(addresses) for addresses in config.get("cluster", {}).values())
     except (ValueError, TypeError, KeyError, AttributeError):
         _notices.warn(
-            'TF_CONFIG is not JSON of the form {"cluster": {...}, "task": {"type": ..., "index": ...}}, '
-            "so it does not name this worker's run. Mend it, or pass run= to the hook."
+            "TF_CONFIG is not JSON with a cluster and a task's type and index, so it does not name "
+            "this worker's run. Mend it, or pass run= to the hook."
         )
         return None
     return worker if tasks > 1 or worker.role == "evaluator" or worker.rank > 0 else None

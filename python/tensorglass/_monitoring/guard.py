@@ -34,8 +34,8 @@ class Guard:
         cause = str(error).strip().split("\n")[0].rstrip(".")
         what = task if subject is None else f"{task} ({subject!r})"
         _notices.warn(
-            f"Could not {what}: {type(error).__name__}: {cause}. Training goes on, and this is said "
-            "only once. For the traceback, set the logger 'tensorglass' to DEBUG."
+            f"Could not {what}: {type(error).__name__}: {cause}. Training goes on, and this is "
+            "said only once. For the traceback, set the logger 'tensorglass' to DEBUG."
         )
         logging.getLogger("tensorglass").debug("Could not %s", task, exc_info=error)
 

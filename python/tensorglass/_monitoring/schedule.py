@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Literal, Union
+from typing import Any, Literal, Union
 
 # A number of steps, a time such as "30s" or "5m", or None for never.
 Interval = Union[int, str, timedelta, None]
@@ -41,8 +41,8 @@ class Every:
             self._seconds = to_seconds(interval)
             if not self._seconds > 0:
                 raise ValueError(
-                    f"{name} is a number of steps above 0, a time such as '30s', or None for never; "
-                    f"not {interval!r}."
+                    f"{name} is a number of steps above 0, a time such as '30s', or None for "
+                    f"never; not {interval!r}."
                 )
 
     def take(self, step: int) -> bool:
@@ -61,7 +61,7 @@ class Every:
 
 
 class Chosen:
-    """Is due at chosen steps, and at an interval. A step that jumps over one is due in its place."""
+    """Is due at chosen steps and at an interval. A step that jumps over one takes its place."""
 
     def __init__(self, steps: Steps, name: str, every: Every | None = None) -> None:
         self._is_early = isinstance(steps, str) and steps == "early"
@@ -99,9 +99,9 @@ def _to_sorted_steps(steps: object, name: str) -> list[int] | range:
         return []
     if isinstance(steps, range):
         return steps if steps.step > 0 else steps[::-1]
-    chosen = list(steps) if isinstance(steps, Iterable) else [steps]
+    chosen: list[Any] = list(steps) if isinstance(steps, Iterable) else [steps]
     if not all(map(_is_integer, chosen)):
         raise ValueError(
-            f"{name} is a step, a list or range of steps, 'early', or None for never; not {steps!r}."
+            f"{name} is a step, a list or range of steps, 'early' or None; not {steps!r}."
         )
     return sorted(map(int, chosen))

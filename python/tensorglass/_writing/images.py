@@ -26,8 +26,8 @@ def to_batch(tensor: Any, dataformats: str) -> Array:
         raise ValueError(f"dataformats is an order of the axes, such as 'HWC', not {dataformats!r}")
     if array.ndim != len(axes) or ("C" in axes and array.shape[axes.index("C")] > 4):
         raise ValueError(
-            f"the shape {list(array.shape)} does not fit dataformats={axes!r} with 1 to 4 channels; "
-            "name the axes with dataformats, such as 'HW', 'HWC' or 'NCHW'"
+            f"the shape {list(array.shape)} does not fit dataformats={axes!r} with 1 to 4 "
+            "channels; name the axes with dataformats, such as 'HW', 'HWC' or 'NCHW'"
         )
     for axis in "NC":
         if axis not in axes:

@@ -158,7 +158,7 @@ class Recall(_ShareOfHits):
 
 
 class Auc(Metric):
-    """Exact up to MOST_SCORES distinct scores. Past that, neighbours are joined and count as ties."""
+    """Exact up to MOST_SCORES distinct scores. Past that, neighbours count as ties."""
 
     MOST_SCORES = 2**19
 

@@ -24,7 +24,7 @@ class StageClock:
         self._last_chosen = -1
 
     def choose(self, latest: int | None) -> int:
-        """The step that training has reached; or, if that has not moved, one more than last time."""
+        """The step that training has reached; if that has not moved, one more than last time."""
         if latest is not None and latest != self._last_seen:
             self._last_chosen = self._last_seen = latest
         else:
