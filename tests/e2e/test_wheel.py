@@ -13,7 +13,7 @@ from program import ROOT, run
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The bin folder of a new virtual environment that holds the wheel and nothing else."""
+    """The bin folder of a new virtual environment that holds the wheel and what it requires."""
     folder = tmp_path_factory.mktemp("wheel")
     pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
     # The build folder is kept, and the tools are at hand, so only what changed is compiled.
@@ -23,10 +23,10 @@ def installed(tmp_path_factory):
     command = [*pip, "wheel", "--no-index", *reuse, "-w", folder, ROOT]
     subprocess.run(command, env=environment, check=True)
 
-    [wheel] = folder.glob("tensorglass-*-py3-none-*.whl")
+    [wheel] = folder.glob("tensorglass-*.whl")
     venv.create(folder / "venv")
     python = folder / "venv/bin/python"
-    subprocess.run([*pip, "--python", python, "install", "--no-index", wheel], check=True)
+    subprocess.run([*pip, "--python", python, "install", wheel], check=True)
     return python.parent
 
 
@@ -46,3 +46,15 @@ def test_the_module_runs_the_program_and_knows_its_version(installed, logs):
     assert python("-m", "tensorglass", "export").returncode == 2
     code = "import tensorglass; print('tensorglass', tensorglass.__version__)"
     assert python("-c", code).stdout == expected
+
+
+def test_numpy_is_all_that_writing_and_reading_need(installed, logs):
+    code = """
+import importlib.metadata, tensorglass
+with tensorglass.SummaryWriter("run") as writer:
+    writer.add_scalar("x", 0.5, 3)
+print(tensorglass.read(".").scalars("run", "x").value)
+print(*sorted(package.name for package in importlib.metadata.distributions()))
+"""
+    result = run("-c", code, binary=installed / "python", cwd=logs, env={"PATH": os.defpath})
+    assert result.stdout == "[0.5]\nnumpy tensorglass\n"
