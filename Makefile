@@ -3,6 +3,7 @@
 SHELL := /bin/bash
 TOOLS := build/tools/bin
 WORKLOADS := long single sweep layers media
+FRAMEWORKS := estimator keras torch jupyter
 
 # These two folders exist only on machines whose own Node or Chromium will not do.
 export PATH := $(CURDIR)/build/node/bin:$(CURDIR)/build/browser:$(PATH)
@@ -66,9 +67,20 @@ test-python: build-python
 	@scripts/install-tools.sh test tensorboard
 	PYTHONPATH="$(CURDIR)/python" $(TOOLS)/pytest tests/python $(ARGS)
 
+test-frameworks:
+	@scripts/install-packages.sh build
+	@scripts/install-node.sh
+	@scripts/install-browser.sh
+	scripts/install-frameworks.sh $(FRAMEWORKS)
+	scripts/install-wheel.sh $(FRAMEWORKS)
+	set -e; for name in $(FRAMEWORKS); do \
+		TENSORGLASS_BINARY="$(CURDIR)/build/frameworks/$$name/bin/tensorglass" \
+			build/frameworks/$$name/bin/python -m pytest tests/frameworks/$$name $(ARGS); \
+	done
+
 lint: lint-shell lint-python lint-web lint-cpp
 
-CPP_FILES = $(shell find $(wildcard src include tests bench python) -name '*.cc' -o -name '*.h')
+CPP_FILES = $(shell find $(wildcard src include tests bench python examples) -name '*.cc' -o -name '*.h')
 
 lint-cpp: build-with-tests build-python
 	@scripts/install-tools.sh lint
@@ -76,7 +88,7 @@ lint-cpp: build-with-tests build-python
 	@$(TOOLS)/python scripts/tidy.py $(filter %.cc,$(CPP_FILES))
 
 lint-python:
-	@scripts/install-tools.sh lint playwright
+	@scripts/install-tools.sh lint playwright bindings test
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
@@ -101,10 +113,10 @@ sanitize:
 	scripts/sanitize.sh asan
 	scripts/sanitize.sh tsan
 
-bench: build $(WORKLOADS:%=build/bench/logs/%.done)
+bench: build-python $(WORKLOADS:%=build/bench/logs/%.done)
 	@scripts/install-tools.sh tensorboard playwright
 	@scripts/install-browser.sh
-	$(TOOLS)/python -m bench $(if $(ONLY),--only $(ONLY)) $(ARGS)
+	PYTHONPATH="$(CURDIR)/python" $(TOOLS)/python -m bench $(if $(ONLY),--only $(ONLY)) $(ARGS)
 
 build/bench/make_logs: bench/make_logs.cc
 	@mkdir -p $(@D)
@@ -116,4 +128,4 @@ build/bench/logs/%.done: build/bench/make_logs
 	@touch $@
 
 clean:
-	rm -rf build dist .venv web/dist web/node_modules
+	rm -rf build dist .venv web/dist web/node_modules python/tensorglass/*.so

@@ -4,7 +4,18 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 
-from bench import chart_query, corpus, first_chart, flush, graph_view, idle, loading, report
+from bench import (
+    chart_query,
+    corpus,
+    first_chart,
+    flush,
+    graph_view,
+    idle,
+    loading,
+    reading,
+    report,
+    training,
+)
 from bench.race import WORKLOADS
 from bench.report import Row
 from bench.settings import Settings
@@ -17,6 +28,9 @@ PARTS: dict[str, Callable[[Settings], Iterator[Row]]] = {
     "graph": graph_view.measure,
     "idle": idle.measure,
     "export": corpus.measure,
+    "read": reading.measure,
+    "write": training.measure_writer,
+    "hooks": training.measure_hooks,
 }
 
 

@@ -43,6 +43,8 @@ def speedup_row(what: str, ours: float, theirs: float, target: int, note: str = 
 def duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:.2f} s"
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.{2 if seconds < 1e-5 else 0}f} µs"
     return f"{seconds * 1000:.{0 if seconds >= 0.1 else 1}f} ms"
 
 

@@ -23,7 +23,7 @@ PASSES = CACHE_HOME / "tensorglass-lint"
 
 OPTIONS = ["--quiet", "--warnings-as-errors=*", "--extra-arg=-Wno-unknown-warning-option"]
 # For a program that CMake does not build, such as the workload generator.
-STANDALONE_FLAGS = ["-std=c++20"]
+STANDALONE_FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}"]
 # What -H prints for each header: one dot a level of nesting, then the path.
 HEADER_LINE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
 
@@ -95,8 +95,9 @@ def check(source: Path) -> bool:
 def main(names: list[str]) -> int:
     PASSES.mkdir(parents=True, exist_ok=True)
     # Hashed before any check starts, so that a header edited meanwhile does not count as passed.
-    for header in [*ROOT.glob("src/**/*.h"), *ROOT.glob("tests/**/*.h")]:
-        digest(portable(str(header)))
+    for folder in ("include", "python", "src", "tests"):
+        for header in ROOT.glob(f"{folder}/**/*.h"):
+            digest(portable(str(header)))
     sources = sorted(Path(name).resolve() for name in names)
     changed = [source for source in sources if not has_passed(source)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
