@@ -1,8 +1,6 @@
 #include "writer/arrays.h"
 
 #include <cstring>
-#include <functional>
-#include <numeric>
 
 #include "base/bytes.h"
 #include "base/vectorized.h"
@@ -24,7 +22,9 @@ TENSORGLASS_VECTORIZED void Widen(const char* __restrict floats, double* __restr
 }  // namespace
 
 size_t CountElements(const ArrayView& array) {
-  return std::accumulate(array.shape.begin(), array.shape.end(), size_t{1}, std::multiplies());
+  size_t count = 1;
+  for (const int64_t size : array.shape) count *= size;
+  return count;
 }
 
 std::string_view BytesOf(const ArrayView& array) {

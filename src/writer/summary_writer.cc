@@ -65,7 +65,8 @@ std::string ResolveOrThrow(const std::string& logdir) {
 OutputFile::Settings FileSettings(const std::string& logdir, const WriterOptions& options) {
   if (options.filename_suffix.find_first_of(std::string_view("/\0", 2)) != std::string::npos)
     throw std::invalid_argument("filename_suffix holds a slash or a zero byte, which no file's name can.");
-  if (options.start_time && !(*options.start_time >= 0 && *options.start_time < 1e18))
+  const auto is_time = [](double seconds) { return seconds >= 0 && seconds < 1e18; };
+  if (options.start_time && !is_time(*options.start_time))
     throw std::invalid_argument("start_time is not a time in Unix seconds.");
   return {ResolveOrThrow(logdir), options.filename_suffix, options.purge_step, options.start_time};
 }
