@@ -46,18 +46,85 @@ def to_number(value: Any) -> float:
 
 
 def is_torch_tensor(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+    return _is_a(value, "torch", "Tensor")
+
+
+def is_jax_array(value: Any) -> bool:
+    """One with values, so not a tracer."""
+    return _is_a(value, "jax", "Array") and not _is_tracer(value)
+
+
+def _is_tracer(value: Any) -> bool:
+    return _is_a(value, "jax.core", "Tracer")
+
+
+def _is_a(value: Any, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def _on_host(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return value.compressed() if _has_masked_elements(value) else value
+        return np.ma.compressed(value) if _has_masked_elements(value) else value
     if is_torch_tensor(value):
         return _from_torch(value)
     if isinstance(value, (list, tuple)) and value and not isinstance(value[0], (float, int)):
         return [_on_host(element) for element in value]
-    if hasattr(value, "numpy"):
-        return value.numpy()
+    if _is_tracer(value):
+        raise TypeError(
+            "it is a JAX tracer, which has no value inside jit, grad or vmap; return it from the "
+            "function and log it outside, or log it through jax.debug.callback"
+        )
+    if is_jax_array(value):
+        return _from_jax(value)
+    if _is_a(value, "jax.experimental.sparse", "JAXSparse"):
+        return _on_host(value.todense())
+    if _is_a(value, "keras", "Variable"):
+        return _from_keras(value)
+    if type(value).__name__ in ("KerasTensor", "SymbolicTensor"):
+        raise TypeError(
+            "it is a symbolic tensor, which has no value while a graph is built; return it from "
+            "the tf.function or model and log the result"
+        )
+    if type(value).__module__.startswith("tensorflow."):
+        value = _from_tensorflow(value)
+    return value.numpy() if hasattr(value, "numpy") else value
+
+
+def _from_jax(array: Any) -> Any:
+    if array.is_deleted():
+        raise ValueError(
+            "the array was deleted, as a donated argument is; log what the function returned"
+        )
+    if array.is_fully_addressable or array.is_fully_replicated:
+        return array
+    # This process's shards. Gathering the whole would hang unless every process logged at once.
+    shards = {str(shard.index): shard.data for shard in array.addressable_shards}
+    return np.concatenate([np.ravel(np.asarray(shard)) for shard in shards.values()])
+
+
+def _from_keras(variable: Any) -> Any:
+    # Keras would make up a value, with the variable's initializer.
+    if getattr(variable, "_value", True) is None:
+        raise ValueError(
+            "the Keras variable is empty, as all are during an epoch on JAX; in a callback, reach "
+            "it through self.model, which fills them in"
+        )
+    return _on_host(variable.value)
+
+
+def _from_tensorflow(value: Any) -> Any:
+    tf = sys.modules["tensorflow"]
+    if isinstance(value, tf.RaggedTensor):
+        return _on_host(value.flat_values)
+    if isinstance(value, tf.SparseTensor):
+        return _on_host(tf.sparse.to_dense(tf.sparse.reorder(value)))
+    if isinstance(value, tf.IndexedSlices):
+        return _on_host(tf.convert_to_tensor(value))
+    if isinstance(value, tf.Variable) and not tf.executing_eagerly():
+        raise TypeError(
+            "a variable has no value while a graph is built; log it outside the tf.function, or "
+            "log what session.run gives for it"
+        )
     return value
 
 

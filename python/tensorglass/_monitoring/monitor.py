@@ -109,10 +109,12 @@ class Monitor:
                 step = to_integer(step, "the step")
             due = self.due(step)
             if self._profiler is None:
-                self._profiler = StepProfiler.for_jax(self, step)
-            self._profiler.between_steps(step, tensors, scalars)
+                self._profiler = StepProfiler(self._traces.take, self._guard, step)
+            traces_next = self._profiler.between_steps(step, tensors, scalars)
             if due is not _NOTHING_DUE:
                 self.record(step, due, tensors, scalars=scalars)
+            if traces_next:
+                self._profiler.start(self.logdir)
         except Exception as error:
             self._guard.report("log a step", error)
 
@@ -160,6 +162,8 @@ class Monitor:
                 with self._guard("call a function", name or default_name):
                     found = measure.flatten(leaf(), name)
                     leaves += [(path or default_name, value) for path, value in found]
+        if self._profiler is not None:
+            self._profiler.notice(leaves)
         return leaves
 
     def _rate(self, step: int) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Drops the routine lines that native profilers print, for which they have no switch of their own."""
+"""Drops the routine lines that native profilers print, for which they have no switch."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import gc
 import glob
@@ -50,6 +51,7 @@ class Recorder(ABC):
                 entrances = [(home, name, getattr(home, name)) for home, name in self._entrances()]
                 if self._begin():
                     Recorder._running, self._wrapped = self, entrances
+                    atexit.register(self.stop)
                     for home, name, original in entrances:
                         setattr(home, name, self._giving_way(original))
         return self.is_running
@@ -58,6 +60,7 @@ class Recorder(ABC):
         with Recorder._lock, self._guard(_TASK):
             if self.is_running:
                 Recorder._running = None
+                atexit.unregister(self.stop)
                 for home, name, original in self._wrapped:
                     setattr(home, name, original)
                 self._end()
@@ -148,6 +151,7 @@ class JaxRecorder(Recorder):
     """Holds a session of its own, as `jax.profiler.stop_trace` also spends time on a JSON copy."""
 
     _session: Any = None
+    is_worth_saving = True
 
     def _entrances(self) -> list[tuple[Any, str]]:
         return [(self._native(), "ProfilerSession")]
@@ -162,16 +166,33 @@ class JaxRecorder(Recorder):
             return False
         options = self._native().ProfileOptions()
         options.python_tracer_level = 0
-        self._session = self._native().ProfilerSession(options)
+        _wait_for_jax()  # Or the profile would hold earlier steps.
+        with without_profiler_notices():
+            self._session = self._native().ProfilerSession(options)
         return True
 
     def _end(self) -> None:
         session, self._session = self._session, None
-        write_whole(self._xplane_path(), [session.stop()])
+        try:
+            _wait_for_jax()
+        finally:
+            with without_profiler_notices():
+                profile = session.stop()
+                del session  # It prints as it is torn down.
+        if self.is_worth_saving:
+            write_whole(self._xplane_path(), [profile])
+
+
+def _wait_for_jax() -> None:
+    """For all results, since a loop need not log the last that it computes."""
+    for array in importlib.import_module("jax").live_arrays():
+        # A computation that failed is for the training to hear of, when it reads the result.
+        with contextlib.suppress(Exception):
+            array.block_until_ready()
 
 
 class TensorFlowRecorder(Recorder):
-    """Holds a session of its own, as `tf.profiler` starts the user's under a lock that `stop` needs."""
+    """Holds a session of its own: `tf.profiler` starts the user's under the lock of its `stop`."""
 
     _session: Any = None
     _scratch: tempfile.TemporaryDirectory[str]
@@ -191,7 +212,7 @@ class TensorFlowRecorder(Recorder):
         session = profiler._pywrap_profiler.ProfilerSession()
         # The profiler's server may be recording, for a remote viewer.
         with contextlib.suppress(profiler.errors.AlreadyExistsError), without_profiler_notices():
-            session.start(self._scratch.name, profiler.ProfilerOptions()._asdict())
+            session.start(self._scratch.name, {})
             self._session = session
         if self._session is None:
             self._scratch.cleanup()
@@ -205,6 +226,14 @@ class TensorFlowRecorder(Recorder):
                 del session  # It prints as it is torn down.
             (path,) = glob.glob(os.path.join(glob.escape(scratch), "plugins/profile/*/*.xplane.pb"))
             write_whole(self._xplane_path(), _chunks(path))
+
+
+# By the names that Keras gives its backends.
+RECORDERS: dict[str, Callable[[Guard], Recorder]] = {
+    "jax": JaxRecorder,
+    "tensorflow": TensorFlowRecorder,
+    "torch": TorchRecorder,
+}
 
 
 def _chunks(path: str) -> Iterator[bytes]:

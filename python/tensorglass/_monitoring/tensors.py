@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 
 from tensorglass import _writer
-from tensorglass._arrays import is_torch_tensor, to_array
+from tensorglass._arrays import is_jax_array, is_torch_tensor, to_array
 
 
 def flatten(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """The leaves of dicts, lists, dataclasses and JAX's other trees, by their paths. Skips None."""
-    if tree is None:
+    """The leaves of dicts, lists, dataclasses and JAX's other trees, by their paths.
+
+    Skips None, and JAX's random keys, which a training state often holds.
+    """
+    if tree is None or (is_jax_array(tree) and tree.dtype.name.startswith("key<")):
         return
     children = _children(tree)
     if children is None:
@@ -51,10 +54,15 @@ def _jax_children(tree: Any) -> list[tuple[Any, Any]] | None:
         return None
     # A model's tree also holds functions and settings, which are not for logging.
     return [
-        ("/".join(str(key).strip(".[]'") for key in path), leaf)
+        ("/".join(map(_jax_key_name, path)), leaf)
         for path, leaf in leaves
         if hasattr(leaf, "shape")
     ]
+
+
+def _jax_key_name(key: Any) -> str:
+    names = (getattr(key, field) for field in ("key", "name", "idx") if hasattr(key, field))
+    return str(next(names, key))
 
 
 def is_scalar(tensor: Any) -> bool:
@@ -67,10 +75,6 @@ def is_empty(tensor: Any) -> bool:
 
 def to_magnitudes(tensor: Any) -> Any:
     """The values on this host; of complex numbers, their magnitudes."""
-    if not getattr(tensor, "is_fully_addressable", True):
-        # Fetching the whole of a JAX array that spans hosts would need all of them to take part.
-        shards = {str(shard.index): shard.data for shard in tensor.addressable_shards}
-        return np.concatenate([to_magnitudes(shard).ravel() for shard in shards.values()])
     array = to_array(tensor)
     return np.abs(array) if array.dtype.kind == "c" else array
 
@@ -86,7 +90,7 @@ def norm_of(tensor: Any) -> float:
 
 
 def _is_on_jax_accelerator(tensor: Any) -> bool:
-    if not getattr(tensor, "is_fully_addressable", False):
+    if not is_jax_array(tensor) or tensor.is_deleted() or not tensor.is_fully_addressable:
         return False
     return any(device.platform != "cpu" for device in tensor.devices())
 
