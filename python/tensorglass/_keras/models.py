@@ -1,0 +1,73 @@
+"""Reads a model in the same way on Keras 2 and 3, and on each backend."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import keras
+
+from tensorglass._arrays import to_number
+
+IS_KERAS_2 = not hasattr(keras, "ops")
+
+
+def backend() -> str:
+    return str(keras.backend.backend())
+
+
+def weights(model: Any) -> dict[str, Any]:
+    """The backend's own tensors, by their tags."""
+    found: dict[str, Any] = {}
+    groups = {"weights": model.trainable_weights, "non_trainable": model.non_trainable_weights}
+    for group, variables in groups.items():
+        for variable in variables:
+            if "float" in str(variable.dtype):
+                path = getattr(variable, "path", None) or re.sub(r":\d+$", "", variable.name)
+                found[unused_name(f"{group}/{path}", found)] = _local_value(variable)
+    return found
+
+
+def unused_name(name: str, taken: Any) -> str:
+    candidate, count = name, 1
+    while candidate in taken:
+        count += 1
+        candidate = f"{name}_{count}"
+    return candidate
+
+
+def _local_value(variable: Any) -> Any:
+    value = variable if IS_KERAS_2 else variable.value
+    # Reading one of tf.distribute's variables whole can wait for every other worker to do so.
+    return getattr(value, "_primary", value)
+
+
+def _optimizer(model: Any) -> Any:
+    optimizer = getattr(model, "optimizer", None)
+    return getattr(optimizer, "inner_optimizer", optimizer)
+
+
+def batches_trained(model: Any) -> int:
+    optimizer = _optimizer(model)
+    # With gradient accumulation, `iterations` counts only the updates.
+    count = getattr(optimizer, "_iterations", None)
+    return int(to_number(getattr(optimizer, "iterations", 0) if count is None else count))
+
+
+def batches_per_call(model: Any) -> int:
+    count = getattr(model, "_steps_per_execution" if IS_KERAS_2 else "steps_per_execution", None)
+    return 1 if count is None else int(to_number(count))
+
+
+def learning_rate(model: Any) -> float | None:
+    """The rate of the next update."""
+    optimizer = _optimizer(model)
+    # In Keras 2, the public attribute of a schedule is the last rate, or the schedule itself.
+    rate = getattr(optimizer, "_learning_rate", None)
+    if not (IS_KERAS_2 and callable(rate)):
+        rate = getattr(optimizer, "learning_rate", None)
+    if isinstance(rate, keras.optimizers.schedules.LearningRateSchedule):
+        rate = rate(optimizer.iterations)
+    elif callable(rate):
+        rate = rate()
+    return None if rate is None else to_number(rate)

@@ -1,0 +1,12 @@
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "keras"))
+
+from keras_contract import CallbackContract
+
+
+class TestOnKeras2(CallbackContract):
+    backend = "tensorflow"
+    follows_subclassed_models = False
+    step_event = "train_function"

@@ -1,0 +1,16 @@
+import json
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "keras"))
+
+from keras_contract import CallbackContract
+
+
+class TestOnTorch(CallbackContract):
+    backend = "torch"
+    step_event = "MmBackward0"
+
+    def count_steps(self, profile):
+        events = json.loads(profile.read_text())["traceEvents"]
+        return sum(event.get("name") == self.step_event for event in events)
