@@ -7,7 +7,7 @@ namespace tensorglass::demo {
 Tensor Tape::Feed(std::string_view name, Matrix value) {
   if (is_recording_) {
     Record(name, value, "Placeholder", {}, Clock::now(), 0);
-    ops_.back().is_fed = true;
+    ops_.back().executions.clear();
   }
   return {std::move(value), name};
 }
@@ -19,13 +19,18 @@ void Tape::Record(std::string_view name, const Matrix& output, std::string_view 
   std::vector<int64_t> shape;
   if (output.rows > 1) shape.push_back(static_cast<int64_t>(output.rows));
   if (output.columns > 1) shape.push_back(static_cast<int64_t>(output.columns));
+  constexpr int32_t kFloat32 = 1;
+  const auto bytes = static_cast<int64_t>(output.values.size() * sizeof(float));
+  const DescribedOp::Execution execution{
+      .device = "/job:localhost/replica:0/task:0/device:CPU:0",
+      .start_micros = std::chrono::round<microseconds>(start.time_since_epoch()).count(),
+      .micros = elapsed.count(),
+      .allocated_bytes = static_cast<int64_t>(allocated_bytes)};
   ops_.push_back({.name = std::string(name),
                   .op = std::string(op),
                   .inputs = {inputs.begin(), inputs.end()},
-                  .shape = std::move(shape),
-                  .start_micros = std::chrono::round<microseconds>(start.time_since_epoch()).count(),
-                  .micros = elapsed.count(),
-                  .allocated_bytes = static_cast<int64_t>(allocated_bytes)});
+                  .outputs = {{std::move(shape), kFloat32, bytes}},
+                  .executions = {execution}});
 }
 
 }  // namespace tensorglass::demo

@@ -41,7 +41,7 @@ class Tape {
     if (is_recording_) Record(name, variable, op, inputs, start, 0);
   }
 
-  const std::vector<ExecutedOp>& ops() const { return ops_; }
+  const std::vector<DescribedOp>& ops() const { return ops_; }
 
  private:
   using Clock = std::chrono::system_clock;
@@ -50,7 +50,7 @@ class Tape {
               Clock::time_point start, size_t allocated_bytes);
 
   bool is_recording_;
-  std::vector<ExecutedOp> ops_;
+  std::vector<DescribedOp> ops_;
 };
 
 }  // namespace tensorglass::demo
