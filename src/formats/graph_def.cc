@@ -38,7 +38,8 @@ FunctionLibrary DecodeLibrary(std::string_view message) {
 }
 
 bool IsPyTorchOp(const Node& node) {
-  return node.op.starts_with("aten::") || node.op.starts_with("prim::") || node.op == "IO Node";
+  return node.op.starts_with("aten::") || node.op.starts_with("prim::") || node.op.starts_with("torch::") ||
+         node.op == "IO Node";
 }
 
 // Much that is no graph still parses as protobuf, but then its nodes lack names or ops.

@@ -109,7 +109,7 @@ GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source,
                                                   const IndexedGraph& graph) const {
   const Graph& logged = graph.logged();
   Examination result{.is_distributed = std::ranges::any_of(logged.nodes, AsksForJob)};
-  if (logged.dialect != Graph::Dialect::kTensorFlow) return result;
+  if (logged.dialect == Graph::Dialect::kKeras) return result;
 
   if (!source.is_borrowed) {
     CheckTables(source, graph, result.findings);
@@ -131,6 +131,8 @@ GraphDoctor::Examination GraphDoctor::ExamineAnew(const GraphSource& source,
     if (log) CheckDevices(source, graph, builder.Finish(*log), result.findings);
   }
 
+  // PyTorch's add_graph never comes with a trace, and has no summary ops.
+  if (logged.dialect == Graph::Dialect::kPyTorch) return result;
   if (!source.is_runs_own() || source.is_borrowed) return result;
   result.lacks_trace = traces.empty();
   if (const std::vector<std::string_view> summary_ops = FindSummaryOps(graph); !summary_ops.empty()) {

@@ -146,8 +146,19 @@ class OutcomeFinder {
   std::vector<Outcome> outcomes_;
 };
 
+// Nothing rewrites an eager step, and its trace leaves nothing out.
+std::vector<Outcome> FindEagerOutcomes(const MatchedStep& step) {
+  std::vector<Outcome> outcomes(step.graph().size());
+  for (NodeIndex node = 0; node < outcomes.size(); ++node)
+    outcomes[node].status = step.Ran(node) ? Status::kRan : Status::kNotRun;
+  return outcomes;
+}
+
 }  // namespace
 
-std::vector<Outcome> FindOutcomes(const MatchedStep& step) { return OutcomeFinder(step).Find(); }
+std::vector<Outcome> FindOutcomes(const MatchedStep& step) {
+  const bool is_eager = step.graph().logged().dialect == Graph::Dialect::kPyTorch;
+  return is_eager ? FindEagerOutcomes(step) : OutcomeFinder(step).Find();
+}
 
 }  // namespace tensorglass

@@ -174,9 +174,21 @@ class RoleFinder {
   std::vector<bool> is_inherited_;  // The role is only that of its inputs.
 };
 
+// tensorglass.torch.watch gives the backward pass and the update namespaces of their own.
+std::vector<Role> FindPyTorchRoles(const IndexedGraph& graph) {
+  std::vector<Role> roles;
+  roles.reserve(graph.size());
+  for (const Node& node : graph.logged().nodes) {
+    const bool trains = node.op.starts_with("autograd::") || node.op.starts_with("optim::");
+    roles.push_back(trains ? Role::kOptimizer : Role::kModel);
+  }
+  return roles;
+}
+
 }  // namespace
 
 std::vector<Role> FindRoles(const IndexedGraph& graph) {
+  if (graph.logged().dialect == Graph::Dialect::kPyTorch) return FindPyTorchRoles(graph);
   if (graph.logged().dialect == Graph::Dialect::kTensorFlow) {
     std::vector<Role> roles = RoleFinder(graph).Find();
     if (std::ranges::count(roles, Role::kModel) > 0) return roles;

@@ -74,7 +74,7 @@ export function graphOf(samples: readonly NodeSample[]): Graph {
     request: samples.map(() => -1),
     shapes: samples.map(({ shape }) => [shape ?? ""]),
   };
-  const dialect = ops.some((op) => op.startsWith("aten::")) ? "pytorch" : "tensorflow";
+  const dialect = ops.some((op) => /^(aten|torch)::/.test(op)) ? "pytorch" : "tensorflow";
   const unused = { requests: [], traces: [] };
   const structure = { version: "1", ops, nodes, scopes, edges, missing_inputs: missing, ...unused };
   return indexGraph("sample", { ...structure, dialect });

@@ -14,6 +14,12 @@ export function capitalised(text: string): string {
 /** By role. */
 export const ROLE_NAMES = ["Model", "Optimiser", "Saver", "Initialiser", "Summaries"];
 
+/** PyTorch's optimiser is one op at the top. All the rest in that role is the backward pass. */
+export function roleTitle(dialect: string, role: number, isInModel: boolean): string {
+  const name = ROLE_NAMES[role];
+  return dialect === "pytorch" && name === "Optimiser" && isInModel ? "Backward" : name;
+}
+
 /** By status. */
 export const STATUSES = [
   { name: "ran", meaning: "The trace has statistics for it." },

@@ -6,7 +6,7 @@ import { ROLE_NAMES } from "../wording";
 import { NO_HOST } from "./constants";
 import { type Contents, TUCKED } from "./item";
 
-const VARIABLE_OPS = new Set(["Variable", "VariableV2", "VarHandleOp", "prim::GetAttr"]);
+const VARIABLE_OPS = new Set(["Variable", "VariableV2", "VarHandleOp", "prim::GetAttr", "torch::Parameter"]);
 
 /** Deeper scopes are merged into their ancestor, which makes it safe to recurse over items. */
 const DEEPEST_SCOPE = 48;

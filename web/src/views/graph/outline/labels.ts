@@ -3,8 +3,8 @@ import type { Item } from "./item";
 
 const TORCH_NAMESPACE = /^(aten|prim)::/;
 
-/** "aten::relu" as "relu". */
-export const withoutNamespace = (op: string) => op.replace(TORCH_NAMESPACE, "");
+/** "aten::relu" or "torch::relu" as "relu". */
+export const withoutNamespace = (op: string) => op.replace(/^(aten|prim|torch)::/, "");
 
 function relativeName(name: string, scope: string): string {
   if (name === scope) return `(${name.slice(name.lastIndexOf("/") + 1)})`;

@@ -96,6 +96,22 @@ test("a PyTorch module shows its weights and its work, by names that mean someth
   expect(interiorOf(outline, stem).ports.map(({ kind }) => kind)).toEqual(["output"]);
 });
 
+test("a watched PyTorch model has its backward pass beside each module, and its optimiser at the top", () => {
+  const outline = outlineOf([
+    node("Linear[fc]/weight", "torch::Parameter"),
+    node("Linear[fc]/linear", "torch::linear", "Linear[fc]/weight"),
+    ...inRole(
+      Role.optimiser,
+      node("Linear[fc]/linear.backward", "autograd::MmBackward0", "Linear[fc]/linear"),
+      node("optimizer/SGD", "optim::SGD"),
+    ),
+  ]);
+  const linear = groupOf(outline, "scope:Linear[fc]");
+  expect(labelsOf(outline.root.children)).toEqual(["Linear[fc]", "Optimiser"]);
+  expect(labelsOf(linear.children)).toEqual(["weight", "linear", "Backward"]);
+  expect(linear.hasWeights).toBe(true);
+});
+
 test("a scope of one op is just that op", () => {
   const outline = outlineOf([node("a/b/Neg", "Neg"), node("c", "Exp", "a/b/Neg")]);
   expect(arrowsIn(outline, "scope:")).toEqual(["a/b/Neg > c"]);

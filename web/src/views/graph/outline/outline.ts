@@ -1,7 +1,7 @@
 import { MODEL_ROLE } from "../../../api/graph";
 import { groupBy } from "../../../state/collections";
 import type { Graph } from "../data/graph";
-import { ROLE_NAMES } from "../wording";
+import { ROLE_NAMES, roleTitle } from "../wording";
 import { Census, signatureOfOp } from "./census";
 import { findHosts, NO_HOST } from "./constants";
 import { fold } from "./fold";
@@ -135,7 +135,8 @@ export class Outline {
     const children = ROLE_NAMES.flatMap((roleName, role) => {
       const folded = fold(byRole.get(role) ?? NOTHING, this.links);
       if (role === MODEL_ROLE || folded.length === 0) return folded;
-      return makeGroup("aside", `${roleName.toLowerCase()}:${parent.name}`, roleName, folded);
+      const title = roleTitle(this.graph.dialect, role, parent !== this.root);
+      return makeGroup("aside", `${roleName.toLowerCase()}:${parent.name}`, title, folded);
     });
     for (const child of children) child.parent = parent;
     this.scopeChildren.set(scope, children);

@@ -56,7 +56,7 @@ function Plumbing({ graph }: { graph: Graph }) {
               checked={!inlined.includes(name)}
               onChange={(event) => setInlined(name, !event.target.checked)}
             />
-            {name}
+            {graph.dialect === "pytorch" ? "Backward pass and optimiser" : name}
           </label>
           <span className="muted">{formatCount(count)}</span>
         </li>

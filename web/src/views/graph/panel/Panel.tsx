@@ -7,7 +7,7 @@ import { describeSubject, nameOf } from "../layout/captions";
 import type { Subject } from "../outline/subject";
 import { setSettings, useGraphSettings } from "../settings";
 import type { Exhibit } from "../useExhibit";
-import { ROLE_NAMES } from "../wording";
+import { roleTitle } from "../wording";
 import { AddedDetails } from "./AddedDetails";
 import { GroupDetails } from "./GroupDetails";
 import { NodeDetails } from "./NodeDetails";
@@ -44,14 +44,16 @@ function Tracing() {
 function Details({ exhibit, subject }: { exhibit: Exhibit; subject: Subject }) {
   const { graph, facts } = exhibit;
   const role = subject.kind === "node" ? graph.nodes.role[subject.node] : MODEL_ROLE;
+  const description = describeSubject(graph, facts, subject);
   return (
     <>
       <header>
         <IconButton icon="close" label="Clear the selection" onClick={() => select(null)} />
         <h2>{breakableAtSlashes(nameOf(graph, subject))}</h2>
         <p className="muted">
-          {describeSubject(graph, facts, subject)}
-          {role !== MODEL_ROLE && ` · ${ROLE_NAMES[role]}`}
+          {description}
+          {role !== MODEL_ROLE &&
+            ` · ${roleTitle(graph.dialect, role, description.startsWith("autograd::"))}`}
         </p>
       </header>
       {subject.kind !== "added" && <Tracing />}
