@@ -1,0 +1,96 @@
+"""Sees each call of a module and of a torch function, through hooks that are not on the model.
+
+So the model can be copied, pickled or scripted at any moment. A function mode, unlike a dispatch
+mode, leaves PyTorch to choose the same kernels as ever.
+"""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Callable, Container
+from types import FrameType
+from typing import Any, Protocol
+
+import torch
+from torch import overrides
+from torch.nn import Module
+from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
+
+
+class CallListener(Protocol):
+    """`frame` is on the stack for as long as the module's call lasts."""
+
+    def enter_module(self, module: Module, arguments: Any, frame: FrameType) -> None: ...
+    def exit_module(self, module: Module, result: Any) -> None: ...
+    def call_function(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any: ...
+
+
+class Observer(overrides.TorchFunctionMode):  # type: ignore[misc]
+    """Reports the modules with the given ids. Code that is being compiled sees it do nothing."""
+
+    def __init__(self, module_ids: Container[int], listener: CallListener) -> None:
+        super().__init__()
+        self._module_ids = module_ids
+        self._listener = listener
+        self._hooks = [
+            register_module_forward_pre_hook(self._before_module),
+            register_module_forward_hook(self._after_module, always_call=True),
+        ]
+        # Any compiled model in the process warns of global hooks, though these ignore it.
+        warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global")
+        self._filter = warnings.filters[0]
+
+    def close(self) -> None:
+        for hook in self._hooks:
+            hook.remove()
+        if self._filter in warnings.filters:
+            warnings.filters.remove(self._filter)  # type: ignore[attr-defined]
+        self.see_functions(False)
+
+    def see_functions(self, is_wanted: bool) -> None:
+        """On this thread. The user's own modes keep their order."""
+        modes = overrides._get_current_function_mode_stack()
+        if is_wanted and self not in modes:
+            overrides._push_mode(self)
+        elif not is_wanted and self in modes:
+            above = modes[modes.index(self) + 1 :]
+            for _ in range(len(above) + 1):
+                overrides._pop_mode()
+            for mode in above:
+                overrides._push_mode(mode)
+
+    def _before_module(self, module: Module, arguments: Any) -> None:
+        if not torch.compiler.is_compiling() and id(module) in self._module_ids:
+            self._listener.enter_module(module, arguments, sys._getframe(1))
+
+    def _after_module(self, module: Module, arguments: Any, result: Any) -> None:
+        if not torch.compiler.is_compiling() and id(module) in self._module_ids:
+            self._listener.exit_module(module, result)
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        if torch.compiler.is_compiling():
+            return func(*args, **(kwargs or {}))
+        return self._listener.call_function(func, args, kwargs or {})
+
+
+def is_on_stack(wanted: FrameType) -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame is not wanted:
+        frame = frame.f_back
+    return frame is not None
+
+
+def before_next_module(callback: Callable[[], None]) -> Callable[[], None]:
+    """Calls back once, before any module next runs. Returns what cancels that."""
+
+    def hook(module: Module, arguments: Any) -> None:
+        if not torch.compiler.is_compiling():
+            handle.remove()
+            callback()
+
+    handle = register_module_forward_pre_hook(hook)
+    cancel: Callable[[], None] = handle.remove
+    return cancel

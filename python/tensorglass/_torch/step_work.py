@@ -1,0 +1,152 @@
+"""Does what is due at each step of a PyTorch model's training."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from torch.nn import Module
+
+from tensorglass import _notices
+from tensorglass._monitoring.guard import Guard
+from tensorglass._monitoring.monitor import Monitor
+from tensorglass._monitoring.recorders import TorchRecorder
+from tensorglass._monitoring.schedule import Chosen, Steps
+from tensorglass._torch import models
+from tensorglass._torch.backward import is_in_backward
+from tensorglass._torch.graph_log import GraphLog
+from tensorglass._torch.observer import before_next_module
+from tensorglass._torch.statistics import StepStatistics
+from tensorglass._torch.steps import Update
+from tensorglass._torch.tracer import TASK as TRACE_TASK
+from tensorglass._torch.tracer import Tracer
+
+
+class StepWork:
+    """Listens to a StepFinder. It refers to the model weakly, so that the model can be freed."""
+
+    def __init__(
+        self, model: Module, monitor: Monitor, guard: Guard, step: int, profile_at: Steps
+    ) -> None:
+        self.step = step
+        self._model = weakref.ref(models.unwrap(model))
+        self._is_wrapped_by_compiler = models.is_compiled(model)
+        self._monitor = monitor
+        self._guard = guard
+        self._statistics: StepStatistics | None = None
+        self._profiles = Chosen(profile_at, "profile_at")
+        self._recorder = TorchRecorder(guard, record_shapes=True)
+        self._cancel_switch: Callable[[], None] | None = None
+        self._tracer: Tracer | None = None
+        self._graph_log = GraphLog()
+        self._wants_trace = False
+        self._can_trace = True
+        # A step that is spoilt for tracing gets one stand-in: the next.
+        self._is_retrying = False
+
+    def begin_step(self) -> None:
+        self.step += 1
+        due = self._monitor.due(self.step)
+        if due.scalars or due.histograms:
+            self._statistics = StepStatistics(self._monitor, self._guard, self.step, due)
+
+    def begin_update(self, update: Update) -> None:
+        # As early as they are there: some optimizers use the gradients as scratch space.
+        if self._statistics and not update.has_closure:
+            self._add_gradients(update, getattr(update.optimizer, "grad_scale", None))
+        if self._tracer and update.optimizer:
+            self._tracer.begin_update(update.optimizer)
+
+    def end_update(self, update: Update) -> None:
+        if self._tracer:
+            self._tracer.end_update()
+        if self._statistics and (model := self._model()) is not None:
+            if update.has_closure:
+                self._add_gradients(update, None)
+            self._statistics.add_weights(model, update.parameter_ids)
+
+    def _add_gradients(self, update: Update, scale: Any) -> None:
+        if self._statistics and (model := self._model()) is not None:
+            self._statistics.add_gradients(model, update.parameter_ids, scale)
+
+    def end_step(self) -> None:
+        if statistics := self._statistics:
+            self._statistics = None
+            if (model := self._model()) is not None:
+                statistics.add_weights(model)
+            statistics.write()
+        if self._tracer:
+            self._end_trace(self._tracer)
+        self.prepare_next_step()
+
+    def prepare_next_step(self) -> None:
+        """Nothing tells when a step's forward pass begins, so this comes at the end of the last."""
+        is_profiled = self._profiles.take(self.step + 1)
+        if is_profiled or self._recorder.is_running:
+            self._switch_profiler(is_profiled)
+        self._wants_trace |= self._monitor.trace_is_due(self.step + 1)
+        # A trace would fill a profile with its own work, so it waits.
+        if self._wants_trace and self._can_trace and not is_profiled:
+            self._wants_trace = False
+            with self._guard(TRACE_TASK):
+                self._begin_trace()
+
+    def _switch_profiler(self, is_wanted: bool) -> None:
+        def switch() -> None:
+            if is_wanted:
+                self._recorder.start(self._monitor.logdir, self.step + 1)
+            else:
+                self._recorder.stop()
+
+        if self._cancel_switch:
+            self._cancel_switch()
+        if is_in_backward():
+            # The profiler belongs to a thread, whose state autograd restores after a pass.
+            self._cancel_switch = before_next_module(switch)
+        else:
+            switch()
+
+    def _begin_trace(self) -> None:
+        model = self._model()
+        if model is None or self._guard.has_failed(TRACE_TASK):
+            return
+        if self._is_wrapped_by_compiler or models.is_compiled(model):
+            self._give_up_tracing(
+                "torch.compile has fused its modules. Train the first three steps without it, "
+                "or use profile_at to time the compiled code."
+            )
+        else:
+            self._tracer = Tracer(model, self._guard)
+
+    def _end_trace(self, tracer: Tracer) -> None:
+        self._tracer = None
+        with self._guard(TRACE_TASK):
+            tracer.close()
+            model = self._model()
+            if model is None or self._guard.has_failed(TRACE_TASK):
+                return
+            if (tracer.has_met_compiler or not tracer.flows) and not self._is_retrying:
+                self._is_retrying = self._wants_trace = True
+                return
+            self._is_retrying = False
+            if tracer.flows:
+                self._graph_log.write(tracer, model, self._monitor.writer, self.step)
+            else:
+                self._give_up_tracing(
+                    f"step {self.step} called none of its modules with gradients on. They are not "
+                    "seen under torch.compile, or in DataParallel's copies."
+                )
+
+    def _give_up_tracing(self, reason: str) -> None:
+        self._can_trace = False
+        _notices.warn(f"The model's graph is not traced: {reason} trace_at=None turns tracing off.")
+
+    def close(self) -> None:
+        if self._cancel_switch:
+            self._cancel_switch()
+        self._recorder.stop()
+        if self._tracer:
+            with self._guard(TRACE_TASK):
+                self._tracer.close()
+        self._tracer = self._statistics = None
