@@ -40,5 +40,5 @@ if args.save:
         for tag in logs.tags(run, "images"):
             for images in logs.images(run, tag)[-1:]:
                 for index, image in enumerate(images):
-                    name = quote(f"{run}/{tag}/{index}.{image.format or 'bin'}", safe="")
+                    name = quote(f"{tag}-{run}-{index}.{image.format or 'bin'}", safe="")
                     (args.save / name).write_bytes(image.data)

@@ -141,3 +141,23 @@ def test_the_example_summarises_real_logs(tmp_path):
     assert "sweep/trial-2" in printed
     assert len(list(tmp_path.glob("*.png"))) == 3
     assert (tmp_path / "scalars.parquet").read_bytes().startswith(b"PAR1")
+
+
+def test_a_folder_that_may_not_be_read_raises(tmp_path):
+    events.write_run(tmp_path / "logs", events.scalar(0, 1))
+    script = """
+        import os, sys, tensorglass
+
+        read = tensorglass.read
+        if os.geteuid() == 0:
+            os.seteuid(65534)  # Permissions do not bind root.
+        try:
+            read(sys.argv[1])
+        except PermissionError as error:
+            print(error)
+    """
+    (tmp_path / "logs").chmod(0)
+    try:
+        assert "chmod -R a+rX" in run(python(script, tmp_path / "logs"))
+    finally:
+        (tmp_path / "logs").chmod(0o700)
