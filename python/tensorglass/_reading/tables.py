@@ -60,8 +60,8 @@ def long_frame(table: ScalarTable) -> pd.DataFrame:
 
 def write_parquet(table: ScalarTable, path: AnyPath) -> None:
     require("pyarrow.parquet", extra="parquet", purpose="to_parquet")
-    import pyarrow as pa  # type: ignore[import-untyped]
-    import pyarrow.parquet as pq  # type: ignore[import-untyped]
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
     name_type = pa.dictionary(pa.int32(), pa.string())
     schema = pa.schema(
