@@ -29,6 +29,17 @@ def timed(method: Callable[..., Any], spent: list[float]) -> Callable[..., Any]:
     return call
 
 
+def after_queued_steps(method: Callable[..., Any], model: Any) -> Callable[..., Any]:
+    """JAX runs steps behind the loop. Waiting for those is the training's time, not the hook's."""
+    import jax
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        jax.block_until_ready(model._jax_state)
+        return method(*arguments, **keywords)
+
+    return call
+
+
 def main() -> None:
     layers = [keras.layers.Dense(WIDTH, activation="tanh") for _ in range(4)]
     model = keras.Sequential([keras.Input((WIDTH,)), *layers])
@@ -48,6 +59,9 @@ def main() -> None:
         for name in vars(Callback):
             if name.startswith(("on_", "set_")):
                 setattr(callback, name, timed(getattr(callback, name), spent))
+        if keras.backend.backend() == "jax":
+            begin = after_queued_steps(callback.on_train_batch_begin, model)
+            setattr(callback, "on_train_batch_begin", begin)  # noqa: B010 - mypy refuses assignment
         with_hook = micros_per_step(EPOCHS, callback)
         points = len(tensorglass.read(folder).scalars("train", "norms/weights"))
         profiles = [*Path(folder).rglob("*.xplane.pb"), *Path(folder).rglob("*.pt.trace.json")]

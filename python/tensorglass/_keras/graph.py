@@ -6,6 +6,8 @@ layers for a subclassed model, and TensorBoard fails on what it gives for consta
 
 from __future__ import annotations
 
+import contextlib
+import inspect
 import json
 from typing import Any
 
@@ -59,17 +61,28 @@ def _sizes(shape: Any) -> list[int | None] | None:
 
 
 def _settings(layer: Any) -> dict[str, Any]:
-    try:
-        config = dict(layer.get_config())
-    except Exception:  # A user's layer need not have one.
-        return {}
-    config.pop("layers", None)  # It would mark the layer as a nested model.
-    return {str(key): _to_plain(value) for key, value in config.items()}
+    """The constructor's arguments, from attributes of the same names.
+
+    Not from `get_config`, which on any backend spends seconds importing TensorFlow if it can.
+    """
+    settings = {}
+    for name in [*inspect.signature(type(layer).__init__).parameters, "dtype", "trainable"]:
+        # A key "layers" would mark the layer as a nested model. A user's property may raise.
+        with contextlib.suppress(Exception):
+            if name != "layers" and (value := getattr(layer, name)) is not None:
+                settings[name] = _to_plain(value)
+    if not isinstance(settings.get("dtype"), str):
+        settings.pop("dtype", None)
+    return settings
 
 
 def _to_plain(setting: Any) -> Any:
-    text = json.dumps(setting, skipkeys=True, default=lambda value: type(value).__name__)
+    text = json.dumps(setting, skipkeys=True, default=_name_of)
     return json.loads(text) if len(text) <= _LONGEST_SETTING else text[:_LONGEST_SETTING] + "…"
+
+
+def _name_of(value: Any) -> str:
+    return value.__name__ if inspect.isroutine(value) else type(value).__name__
 
 
 def _field(number: int, body: bytes) -> bytes:

@@ -113,6 +113,9 @@ class CallbackContract:
         assert sorted(tag.split("/")[0] for tag in tags) == ["non_trainable"] * 2 + ["weights"] * 6
         assert list(histograms(train, tags[0])) == [1, 10]
 
+    def test_other_backends_do_not_import_tensorflow(self, trainings):
+        assert trainings("defaults").result == (self.backend == "tensorflow")
+
     def test_a_model_that_fit_builds_has_a_graph(self, trainings):
         graph = conceptual_graph(trainings("defaults").folder / "train")
         assert graph["late/norm"] == ["late/first"]

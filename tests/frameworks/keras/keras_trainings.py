@@ -117,6 +117,7 @@ def defaults(folder):
     print("defaults begin", file=sys.stderr, flush=True)
     model.fit(**DATA, epochs=2, callbacks=[Callback(folder)])
     print("defaults end", file=sys.stderr, flush=True)
+    return "tensorflow" in sys.modules
 
 
 @training
