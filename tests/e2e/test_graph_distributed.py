@@ -16,6 +16,7 @@ from graph_protos import (
     recorded_devices,
 )
 from graphs import DISTRIBUTED, PLACEMENT, Report, ServedGraph
+from program import codes, doctor
 
 CHIEF, WORKER, PS = (f"/job:{job}/replica:0/task:0" for job in ("chief", "worker", "ps"))
 CPU = "/device:CPU:0"
@@ -129,3 +130,14 @@ def test_a_fused_node_is_on_every_worker_that_did_its_work(serve):
         if graph.names[share["node"]] == "hidden/MatMul"
     }
     assert shares == {CHIEF: 0, WORKER: 0}
+
+
+def test_a_folder_with_the_graph_shows_the_traces_of_the_workers_within_it(logs):
+    graph = graph_event(node("w", "VariableV2", device="/job:ps"), node("product", "Square", "w"))
+    write_run(logs / "job", graph)
+    for run, task in [("job/chief-0", CHIEF), ("job/worker-0", WORKER), ("another", CHIEF)]:
+        write_run(logs / run, graph, trace_event("step_1", {task + CPU: [ran("product", 10)]}))
+    report = Report(logs, "--run", "job", "--average")
+    assert [trace["run"] for trace in report.json["traces"]] == ["job/chief-0", "job/worker-0"]
+    assert Report(logs / "job").nodes["product"]["status"] == "ran"
+    assert "no-trace" not in codes(doctor(logs))

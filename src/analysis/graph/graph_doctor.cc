@@ -190,7 +190,7 @@ std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
     if (on_progress) on_progress(i, sources.size());
     const GraphSource& source = sources[i];
     Examination examination = Examine(source);
-    if (examination.lacks_trace) untraced.push_back(&source);
+    if (examination.lacks_trace && library_.TracesOf(source).empty()) untraced.push_back(&source);
     if (source.is_file()) Supersede(findings, problems::kNoEventFiles, source.Place());
     for (Finding& finding : Conclude(source, std::move(examination))) {
       if (finding.problem == problems::kSummariesNeverWritten)

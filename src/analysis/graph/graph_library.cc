@@ -48,10 +48,12 @@ GraphLibrary::GraphLibrary(const Store& store, std::optional<std::string> placem
 std::vector<GraphSource> GraphLibrary::List() const {
   const std::vector<SharedRun> runs = store_.Runs();
   std::set<RunId> distributed;
+  std::set<std::string> job_folders;
   uint64_t jobs_stamp = 0;
   for (const SharedRun& run : runs) {
     if (!traces_.IsDistributed(*run)) continue;
     distributed.insert(run->id());
+    job_folders.insert(std::filesystem::path(run->path()).parent_path());
     jobs_stamp = CombineHashes(jobs_stamp, run->graph_stamp());
   }
 
@@ -60,7 +62,10 @@ std::vector<GraphSource> GraphLibrary::List() const {
     const bool is_distributed = distributed.contains(run->id());
     std::optional<GraphSource> own = OwnGraphOf(run);
     if (!own && is_distributed) own = BorrowGraph(run, runs);
-    if (own && is_distributed) own->jobs_stamp = jobs_stamp;
+    // Estimator logs the graph to the folder that holds the workers' runs, and they log the traces.
+    const bool holds_job =
+        job_folders.contains(run->path()) && ItemsOf(*run, store_.tags(), plugins::kRunMetadata).empty();
+    if (own && (is_distributed || holds_job)) own->jobs_stamp = jobs_stamp;
     if (own) sources.push_back(std::move(*own));
     AddSummaryGraphs(run, sources);
   }

@@ -119,7 +119,9 @@ std::set<std::string> TraceIndex::WorkersOf(const Run& run) const {
 std::vector<SharedRun> TraceIndex::JobMatesOf(const Run& run, const std::vector<SharedRun>& runs) const {
   std::vector<SharedRun> mates;
   std::set<std::string> taken = WorkersOf(run);
+  const bool is_a_worker = !taken.empty();
   for (const SharedRun& other : runs) {
+    if (!is_a_worker && !IsWithin(other->path(), run.path())) continue;
     if (other->id() == run.id() || !AreNeighbours(run, *other) || !OverlapInTime(run, *other)) continue;
     if (!IsDistributed(*other)) continue;
     // A job has each worker once, so a second one belongs to another job.
