@@ -99,9 +99,11 @@ class Training:
 
     def begin_validation(self) -> None:
         """Finishes the last call if it is known to have run. Its report may still be on its way."""
-        if (call := self._running) is not None and (
-            call.metrics is not None or self._optimizer_step() > self.step
-        ):
+        if (call := self._running) is None:
+            return
+        # Keras 2 reports at once, and its optimizer also counts a call that found no data.
+        has_counted = not models.IS_KERAS_2 and self._optimizer_step() > self.step
+        if call.metrics is not None or has_counted:
             self._end_last_call(call)
 
     def end_epoch(self, logs: Mapping[str, Any]) -> None:
