@@ -131,6 +131,7 @@ def test_runs_without_a_trace_get_one_hint_on_how_to_record_it(logs):
         write_run(logs / name, graph_event(node("a", "Const")), scalars([1]))
     [finding] = doctor(logs)
     assert (finding["code"], finding["severity"]) == ("no-trace", "info")
+    assert "tensorglass.estimator.Hook(logdir)" in finding["fix"]
     assert "FULL_TRACE" in finding["fix"]
 
 

@@ -128,11 +128,10 @@ Finding NoTrace(const GraphSource& first, size_t other_runs) {
   return {problems::kNoTrace, first.Place(),
           "This run has a graph but no traced step, so the time and memory of its ops are unknown." +
               (other_runs > 0 ? fmt::format(" The same goes for {}.", CountOf(other_runs, "other run")) : ""),
-          "Call session.run(..., options=tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE), "
-          "run_metadata=metadata) "
-          "with metadata = tf.RunMetadata(), then writer.add_run_metadata(metadata, f\"step_{step}\", step). "
-          "With "
-          "Estimator, do so in a SessionRunHook."};
+          "With Estimator or MonitoredTrainingSession, add tensorglass.estimator.Hook(logdir) to the hooks. "
+          "With a bare session, pass options=tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE) and "
+          "run_metadata=tf.RunMetadata() to session.run, then that metadata to "
+          "writer.add_run_metadata(metadata, f\"step_{step}\", step)."};
 }
 
 }  // namespace tensorglass::graph_findings
