@@ -34,7 +34,7 @@ def after_queued_steps(method: Callable[..., Any], model: Any) -> Callable[..., 
     import jax
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        jax.block_until_ready(model._jax_state)
+        jax.block_until_ready(jax.live_arrays())
         return method(*arguments, **keywords)
 
     return call
