@@ -31,7 +31,9 @@ void KeepOnlyDescriptors(int log, int ready) {
   // Copied out of the way first, since with a standard stream closed they could have any number.
   log = fcntl(log, F_DUPFD, kReadyDescriptor + 1);
   ready = fcntl(ready, F_DUPFD, kReadyDescriptor + 1);
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  const int nothing = open("/dev/null", O_RDONLY);
+  if (log < 0 || ready < 0 || nothing < 0) std::_Exit(Fail(kFailure, LastIoError().value().message()));
+  dup2(nothing, STDIN_FILENO);
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
   dup2(ready, kReadyDescriptor);

@@ -67,6 +67,7 @@ Result<ServerRecord> StartNew(ServeArguments arguments, const RecordFolder& fold
 void Explain(const ServerRecord& server, bool is_reused, const std::vector<LogRoot>& roots) {
   PrintMessage(fmt::format("{0} {1}. To end it: tensorglass stop {1}",
                            is_reused ? "Reusing server" : "Started server", server.process.pid));
+  if (!server.is_loopback) PrintMessage(kOpenToAllWarning);
   for (const LogRoot& root : roots) {
     if (const IoResult<FileStatus> status = StatPath(root.path); !status && IsMissing(status.error()))
       PrintMessage(fmt::format("{} does not exist yet.", root.path));
@@ -91,8 +92,6 @@ int Execute(const StartArguments& arguments) {
 
   Explain(*server, reusable.has_value(),
           MakeLogRoots(arguments.serve.paths).value_or(std::vector<LogRoot>()));
-  if (options.listen.host.empty() || !HostPolicy({}, false).Admits(options.listen.host))
-    PrintMessage(kOpenToAllWarning);
   const Result<void> printed = PrintResult(
       arguments.as_json ? StartedServerToJson(*server, reusable.has_value()) : server->url + "\n");
   return printed ? 0 : Fail(kFailure, printed.error());

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <tuple>
 #include <utility>
 
 #include "base/clock.h"
@@ -36,6 +37,7 @@ Result<void> Listing::AddRecord() {
   record_.process = *process;
   const Result<RecordFolder> folder = RecordFolder::OfThisUser();
   if (!folder) return Failure(folder.error());
+  std::ignore = folder->Read();  // Or killed servers' files would pile up for someone who never lists.
   Result<void> added = folder->Add(record_);
   if (added) folder_ = *folder;
   return added;

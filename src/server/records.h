@@ -14,6 +14,7 @@ struct ServerRecord {
   ProcessIdentity process;
   double start_time = 0;  // Unix seconds.
   uint16_t port = 0;
+  bool is_loopback = true;
   std::string url;
   std::string path_prefix;  // As a URL spells it.
   std::string token;

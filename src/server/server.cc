@@ -66,6 +66,7 @@ Server::~Server() { store_.SetListener(nullptr); }
 std::vector<std::string> Server::Publish(const Launch& launch) {
   ServerRecord record;
   record.port = port();
+  record.is_loopback = is_loopback();
   record.url = Url();
   record.path_prefix = EncodePath(entrance_.path_prefix());
   record.token = entrance_.token();

@@ -90,7 +90,7 @@ Result<std::string> WriteTensorBoardInfo(const ServerRecord& server,
                      {"logdir", server.Logdir()},
                      {"db", ""},
                      {"cache_key", TensorBoardCacheKey(arguments, working_folder.native())}};
-  const std::string path = JoinPath(folder, fmt::format("pid-{}.info", server.process.pid));
+  std::string path = JoinPath(folder, fmt::format("pid-{}.info", server.process.pid));
   unlink(path.c_str());
   // In place: the extension skips a half-written file, but fails on a draft that vanishes as it reads.
   const IoResult<void> written = CreatePrivateFile(path, info.dump(4, ' ', true) + "\n");

@@ -149,8 +149,19 @@ def test_a_failed_start_shows_the_servers_own_error(logs):
     assert leftovers() == []
 
 
-def test_a_missing_folder_is_pointed_out(logs):
-    assert f"{logs}/typo does not exist" in run("start", logs / "typo", "--port", "0").stderr
+def test_a_missing_folder_and_an_open_address_are_pointed_out(logs):
+    messages = run("start", logs / "typo", "--port", "0").stderr
+    assert f"{logs}/typo does not exist" in messages
+    assert "Anyone" not in messages
+    assert "Anyone" in run("start", logs, "--port", "0", "--bind_all").stderr
+
+
+def test_the_demo_is_listed_but_never_reused(serve):
+    demo = serve("demo")
+    (listed,) = listed_servers()
+    assert not start(listed["logdir"])["reused"]
+    assert run("stop", str(demo.process.pid)).returncode == 0
+    assert not Path(listed["logdir"]).exists()
 
 
 def test_a_killed_server_is_dropped_with_its_files_and_not_reused(logs):
@@ -160,6 +171,15 @@ def test_a_killed_server_is_dropped_with_its_files_and_not_reused(logs):
     assert len(leftovers()) == 3
     assert (listed_servers(), leftovers()) == ([], [])
     assert not start(logs)["reused"]
+
+
+def test_a_new_server_clears_up_after_a_killed_one(logs, serve):
+    pid = start(logs)["pid"]
+    killed = set(leftovers())
+    os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: is_running(pid), False)
+    serve(logs)
+    assert killed.isdisjoint(leftovers())
 
 
 def test_a_server_that_does_not_respond_is_killed(logs):

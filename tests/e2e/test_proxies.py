@@ -1,4 +1,4 @@
-"""What a server offers to proxies: a path prefix, a token, and routes that need no POST or stream."""
+"""What a server offers to proxies: a path prefix, a token, and routes without POST or streams."""
 
 import json
 import os

@@ -61,7 +61,7 @@ TEST_F(ProcessTest, AnotherWithTheSamePidIsNeverSignalled) {
   expect_spared(other_boot, ProcessState::kEnded);
 
   ProcessIdentity other_host = other_boot;
-  other_host.host += "2";
+  other_host.host += '2';
   expect_spared(other_host, ProcessState::kOutOfSight);
 
   ProcessIdentity namesake_host = other_boot;

@@ -7,10 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 
 pytest.register_assert_rewrite("program", "kernels", "jupyter_lab")
 
+from events import scalars, write_run  # noqa: E402
 from jupyter_lab import JupyterLab  # noqa: E402 - must follow the registration
 from kernels import Kernel  # noqa: E402
-
-from events import scalars, write_run  # noqa: E402
 from program import BINARY, PATIENCE_SECONDS, run  # noqa: E402
 
 PRIVATE_FOLDERS = [

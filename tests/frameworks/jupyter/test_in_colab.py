@@ -1,10 +1,10 @@
 """Outputs of a real kernel, rendered in a mock of Colab."""
 
 import pytest
-from jupyter_lab import expect_live_chart
-from mock_colab import PROXY_DOMAIN, shown_in_colab
 from playwright.sync_api import expect
 
+from jupyter_lab import expect_live_chart
+from mock_colab import PROXY_DOMAIN, shown_in_colab
 from program import listed_servers
 
 # TensorBoard takes this module for the sign that it runs in Colab.

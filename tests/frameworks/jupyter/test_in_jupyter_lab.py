@@ -2,9 +2,9 @@
 
 import socket
 
-from jupyter_lab import expect_live_chart
 from playwright.sync_api import expect
 
+from jupyter_lab import expect_live_chart
 from program import listed_servers, run
 
 MAGIC = "%load_ext tensorglass\n%tensorglass --logdir logs --port 0"
