@@ -93,6 +93,22 @@ test("more frames than a host has connections all work, since only those in sigh
   close();
 });
 
+test("where streams are refused, the page polls, and still notices a stopped server", async ({
+  dashboard,
+  page,
+}) => {
+  const file = dashboard.write("a", { loss: pointsOf(1) });
+  await page.route("**/api/events", (route) => route.fulfill({ status: 504 }));
+  await dashboard.open();
+  await dashboard.card("loss").expectPoints(1);
+  file.append({ loss: pointsOf(2) });
+  await dashboard.card("loss").expectPoints(2);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  await dashboard.server?.stop();
+  await expect(page.getByRole("alert")).toBeVisible();
+});
+
 test("behind a proxy that holds the stream back, the page polls", async ({ dashboard, page }) => {
   const proxy = await dashboard.serveBehindProxy({ buffers: true });
   await page.goto(`${proxy.url}/`);

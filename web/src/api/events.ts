@@ -50,21 +50,31 @@ async function poll({ onEvent, onLost }: EventHandlers, signal: AbortSignal): Pr
 /** Follows the stream until aborted. It polls instead for as long as the stream has brought nothing. */
 function listen(handlers: EventHandlers, signal: AbortSignal): void {
   const source = new EventSource("api/events");
-  const polling = new AbortController();
-  const silence = setTimeout(() => poll(handlers, polling.signal), SILENCE_MS);
+  let polling: AbortController | undefined;
+  const silence = setTimeout(startPolling, SILENCE_MS);
+  function startPolling() {
+    if (polling) return;
+    polling = new AbortController();
+    poll(handlers, polling.signal);
+  }
   function stopPolling() {
     clearTimeout(silence);
-    polling.abort();
+    polling?.abort();
   }
 
-  let afterGap = true;
+  let isFirst = true;
   source.onmessage = (message) => {
     stopPolling();
-    handlers.onEvent(JSON.parse(message.data), afterGap);
-    afterGap = false;
+    handlers.onEvent(JSON.parse(message.data), isFirst);
+    isFirst = false;
   };
-  // EventSource's own retry gives up for good when a proxy answers 502 for a stopped server.
-  source.onerror = handlers.onLost;
+  source.onerror = () => {
+    // EventSource's own retry gives up for good when a proxy answers 502 for a stopped server.
+    source.close();
+    // A proxy may refuse streams, or tire of buffering one. A poll tells whether the server is there.
+    if (isFirst) startPolling();
+    else handlers.onLost();
+  };
   signal.addEventListener("abort", () => {
     source.close();
     stopPolling();

@@ -11,8 +11,8 @@ export function CodeExamples({ byLibrary }: { byLibrary: Record<string, string> 
 /** Our own hooks, each of which logs scalars and a graph. `folder` is a Python literal. */
 export function hookExamples(folder: string): Record<string, string> {
   return {
-    PyTorch: `tensorglass.torch.watch(model, ${folder})`,
-    Keras: `model.fit(x, y, callbacks=[tensorglass.keras.Callback(${folder})])`,
-    Estimator: `estimator.train(input_fn, hooks=[tensorglass.estimator.Hook(${folder})])`,
+    PyTorch: `import tensorglass\ntensorglass.torch.watch(model, ${folder})`,
+    Keras: `import tensorglass\nmodel.fit(x, y, callbacks=[tensorglass.keras.Callback(${folder})])`,
+    Estimator: `import tensorglass\nestimator.train(input_fn, hooks=[tensorglass.estimator.Hook(${folder})])`,
   };
 }
