@@ -75,6 +75,12 @@ def fill_page_cache(logdir: str) -> None:
                 pass
 
 
+def private_environment(folder: str) -> dict[str, str]:
+    """Keeps what a server writes for itself in the folder."""
+    places = dict.fromkeys(("XDG_CACHE_HOME", "XDG_STATE_HOME", "TMPDIR"), folder)
+    return {**os.environ, **places, "NO_GCE_CHECK": "true"}
+
+
 def launch(command: str, args: argparse.Namespace, cache: str) -> dict[str, float]:
     runs, tags, steps = WORKLOADS[args.workload]
     last_step = int(steps * args.scale) - 1
@@ -86,7 +92,7 @@ def launch(command: str, args: argparse.Namespace, cache: str) -> dict[str, floa
     start = time.perf_counter()
     server = subprocess.Popen(
         [*shlex.split(command), "--logdir", args.logdir, *flags.split()],
-        env={**os.environ, "XDG_CACHE_HOME": cache, "NO_GCE_CHECK": "true"},
+        env=private_environment(cache),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,

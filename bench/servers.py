@@ -39,7 +39,7 @@ def serving(command: list[str], logdir: Path) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as cache:
         process = subprocess.Popen(
             [*command, "--logdir", str(logdir), "--host", "127.0.0.1", "--port", str(port)],
-            env={**os.environ, "XDG_CACHE_HOME": cache, "NO_GCE_CHECK": "true"},
+            env=race.private_environment(cache),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
