@@ -95,6 +95,7 @@ lint-python:
 
 lint-web: build
 	cd web && npm run lint
+	cd web && npx biome check --config-path=. ../python/tensorglass/_notebook
 	cd web && npm run typecheck
 
 lint-shell:
@@ -107,6 +108,7 @@ format: build
 	$(TOOLS)/ruff check --select I --fix
 	$(TOOLS)/ruff format
 	cd web && npm run format
+	cd web && npx biome check --write --config-path=. ../python/tensorglass/_notebook
 
 sanitize:
 	@scripts/install-packages.sh build test

@@ -64,6 +64,7 @@ async function findAddress(server) {
   );
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: the output appends the call.
 async function showServer(server) {
   // JupyterLab can show one output in several places, and runs the script for each.
   const output = document.querySelector(`#${server.id}:not([data-taken])`);
