@@ -20,8 +20,8 @@ _READS = {"Variable", "VariableV2", "VarHandleOp", "ReadVariableOp", "VarIsIniti
 class Dataflow:
     def __init__(self, graph: Any) -> None:
         self.graph = graph
-        self.global_step = tf.train.get_global_step(graph)
-        self.weights = graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES)
+        self.global_step = _first_copy(tf.train.get_global_step(graph))
+        self.weights = [*map(_first_copy, graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES))]
         model = [*self.weights, *([] if self.global_step is None else [self.global_step])]
         self._model = {variable.name.partition(":")[0] for variable in model}
         self._initializers = {getattr(variable, "initializer", None) for variable in model}
@@ -69,6 +69,11 @@ def takes_input(op: Any) -> bool:
 def is_repeatable(op: Any) -> bool:
     """Whether running the op once more changes nothing."""
     return op.type in _READS or not (op.op_def.is_stateful or _WRITES.match(op.type))
+
+
+def _first_copy(variable: Any) -> Any:
+    """Fetching a mirrored variable itself would add an op to the graph."""
+    return getattr(variable, "values", [variable])[0]
 
 
 def _written_by_call(op: Any) -> list[Any]:

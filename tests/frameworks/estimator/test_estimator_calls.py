@@ -20,6 +20,7 @@ def batches():
 
 
 def model_fn(features, mode, params):
+    features = tf.reshape(features, [])
     weight = tf.get_variable("weight", initializer=[1.0, 2.0])
     loss = tf.reduce_sum(weight * features, name="total")
     tf.summary.scalar("batch", features)
@@ -166,3 +167,16 @@ def test_a_model_dir_can_be_deleted_and_used_again(tmp_path):
         assert Run(tmp_path).steps("batch") == [1]
         assert Run(tmp_path).traces() == [("step_3", 3)]
     assert np.allclose(model.get_variable_value("weight"), [0.94, 1.94])
+
+
+def test_mirrored_variables_are_read_without_a_new_op(tmp_path):
+    strategy = tf.distribute.MirroredStrategy(["/cpu:0"], tf.distribute.ReductionToOneDevice())
+    model = estimator(tmp_path / "model", train_distribute=strategy, eval_distribute=strategy)
+    hook = Hook(tmp_path / "logs", scalars_every=2)
+    model.train(lambda: batches().batch(1), steps=4, hooks=[hook])
+    model.evaluate(lambda: batches().batch(1), steps=3, hooks=[hook])
+    run = Run(tmp_path / "logs")
+    assert run.points("batch") == [(1, 1), (2, 2), (4, 4)]
+    assert run.steps("weights/weight", "Histograms") == [1]
+    assert run.traces() == [("step_3", 3)]
+    assert Run(tmp_path / "logs/eval").points("batch") == [(4, 2)]
