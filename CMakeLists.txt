@@ -3,7 +3,7 @@ project(tensorglass VERSION 0.1.0 LANGUAGES CXX)
 
 option(TENSORGLASS_BUILD_TESTS "Build the C++ tests" OFF)
 option(TENSORGLASS_BUILD_PAGE "Build the page with Node.js and embed it" ON)
-option(TENSORGLASS_BUILD_PYTHON "Build the Python extension modules" ${SKBUILD})
+option(TENSORGLASS_BUILD_PYTHON "Build the Python extension modules" OFF)
 set(TENSORGLASS_SANITIZERS "" CACHE STRING "A value for -fsanitize")
 
 include(cmake/Compiler.cmake)
@@ -11,7 +11,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Page.cmake)
 
 add_subdirectory(src)
-if(TENSORGLASS_BUILD_PYTHON)
+if(SKBUILD OR TENSORGLASS_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
 

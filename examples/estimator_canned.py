@@ -11,13 +11,13 @@ import tensorflow as tf
 import tensorglass
 
 
-def input_fn():
+def input_fn() -> tf.data.Dataset:
     points = np.random.default_rng(0).normal(size=(512, 4)).astype("float32")
     labels = (points.sum(axis=1) > 0).astype("int32")
     return tf.data.Dataset.from_tensor_slices(({"x": points}, labels)).repeat().batch(32)
 
 
-def main(logdir):
+def main(logdir: str) -> None:
     columns = [tf.feature_column.numeric_column("x", shape=[4])]
     classifier = tf.estimator.LinearClassifier(columns, model_dir=logdir)
     hook = tensorglass.estimator.Hook(logdir)

@@ -10,32 +10,33 @@ import socket
 import subprocess
 import sys
 import time
+from typing import Any
 
 STEPS_EACH = 150
 
 
-def run_task(logdir):
+def run_task(logdir: str) -> None:
     import tensorflow.compat.v1 as tf
 
     import tensorglass
 
-    def input_fn():
+    def input_fn() -> tuple[tf.Tensor, tf.Tensor]:
         points = tf.random.normal([32, 4])
         return points, tf.reduce_sum(points, axis=1, keepdims=True)
 
-    def model_fn(features, labels, mode):
+    def model_fn(features: tf.Tensor, labels: tf.Tensor, mode: str) -> tf.estimator.EstimatorSpec:
         fit = tf.matmul(features, tf.get_variable("slopes", [4, 1]), name="fit")
         loss = tf.losses.mean_squared_error(labels, fit)
         train = tf.train.GradientDescentOptimizer(0.01).minimize(loss, tf.train.get_global_step())
         hook = tensorglass.estimator.Hook(logdir)
         return tf.estimator.EstimatorSpec(mode, loss=loss, train_op=train, training_hooks=[hook])
 
-    class StopAfterOwnSteps(tf.train.SessionRunHook):
+    class StopAfterOwnSteps(tf.train.SessionRunHook):  # type: ignore[misc]
         """With a limit on the global step, so short a job could end before a worker had joined."""
 
         steps = 0
 
-        def after_run(self, run_context, run_values):
+        def after_run(self, run_context: Any, run_values: Any) -> None:
             self.steps += 1
             if self.steps == STEPS_EACH:
                 run_context.request_stop()
@@ -50,14 +51,14 @@ def run_task(logdir):
     tf.estimator.Estimator(model_fn, config=config).train(input_fn, hooks=[StopAfterOwnSteps()])
 
 
-def launch(logdir):
+def launch(logdir: str) -> int:
     with contextlib.ExitStack() as stack:
         cluster = {}
         for role in ("ps", "chief", "worker"):
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             cluster[role] = [f"127.0.0.1:{listener.getsockname()[1]}"]
 
-    def start(role):
+    def start(role: str) -> subprocess.Popen[bytes]:
         config = json.dumps({"cluster": cluster, "task": {"type": role, "index": 0}})
         return subprocess.Popen(
             [sys.executable, __file__, logdir], env={**os.environ, "TF_CONFIG": config}

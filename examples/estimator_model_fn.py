@@ -11,14 +11,14 @@ import tensorflow.compat.v1 as tf
 import tensorglass
 
 
-def input_fn():
+def input_fn() -> tf.data.Dataset:
     images = np.random.default_rng(0).random((256, 8, 8, 1), dtype="float32")
     is_top_brighter = images[:, :4].sum(axis=(1, 2, 3)) > images[:, 4:].sum(axis=(1, 2, 3))
     examples = tf.data.Dataset.from_tensor_slices((images, is_top_brighter.astype("int64")))
     return examples.repeat().batch(32)
 
 
-def model_fn(features, labels, mode):
+def model_fn(features: tf.Tensor, labels: tf.Tensor, mode: str) -> tf.estimator.EstimatorSpec:
     kernel = tf.get_variable("kernel", [64, 2])
     logits = tf.matmul(tf.reshape(features - 0.5, [-1, 64]), kernel, name="logits")
     loss = tf.losses.sparse_softmax_cross_entropy(labels, logits)
@@ -32,7 +32,7 @@ def model_fn(features, labels, mode):
     )
 
 
-def main(logdir):
+def main(logdir: str) -> None:
     config = tf.estimator.RunConfig(model_dir=logdir, save_checkpoints_steps=100)
     hook = tensorglass.estimator.Hook(logdir)
     tf.estimator.train_and_evaluate(

@@ -11,7 +11,7 @@ import tensorflow.compat.v1 as tf
 import tensorglass
 
 
-def main(logdir):
+def main(logdir: str) -> None:
     random = np.random.default_rng(0)
     with tf.Graph().as_default():
         points = tf.placeholder(tf.float32, [None, 3], name="points")

@@ -11,7 +11,6 @@ import pytest
 
 from estimator_logs import EXAMPLES, Run, assert_healthy, run_example, standing_steps
 from graphs import Report
-from program import doctor, problems
 
 
 @pytest.fixture(scope="module")
@@ -116,4 +115,4 @@ def test_a_worker_saves_the_summaries_that_estimator_saves_only_for_the_chief(cl
     assert len(Run(cluster / "worker-0").steps("loss")) >= 2
     assert Run(cluster).steps("loss")
     assert "loss" not in Run(cluster / "chief-0").Tags()["scalars"]
-    assert problems(doctor(cluster)) == []
+    assert_healthy(cluster)
