@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 import logging
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import keras
-import numpy as np
 
-from tensorglass._keras.models import IS_KERAS_2, backend, unused_name
+from tensorglass._keras.kept_state import state_kept
+from tensorglass._keras.models import IS_KERAS_2, unused_name
 
 
 class Source(NamedTuple):
@@ -34,8 +32,8 @@ def find_nodes(model: Any, is_training: bool) -> dict[str, Node]:
         return nodes
     if not IS_KERAS_2:
         try:
-            with _symbolic_call(model, is_training) as outputs:
-                _add_graph(nodes, outputs, "", {})
+            with state_kept(model):
+                _add_graph(nodes, _call_symbolically(model, is_training), "", {})
         except Exception as error:
             # The usual cause is a backend's own function, which takes no symbolic tensor.
             logging.getLogger("tensorglass").debug("Could not follow `call`", exc_info=error)
@@ -100,9 +98,8 @@ def _leaves(structure: Any) -> list[Any]:
     return [structure]
 
 
-@contextlib.contextmanager
-def _symbolic_call(model: Any, is_training: bool) -> Iterator[list[Any]]:
-    """Calls a subclassed model as a functional one is built, then erases the layers' records."""
+def _call_symbolically(model: Any, is_training: bool) -> list[Any]:
+    """Calls a subclassed model as a functional one is built."""
     arguments = {}
     for key, shapes in model._build_shapes_dict.items():
         arguments[key.removesuffix("_shape")] = keras.tree.map_shape_structure(_to_input, shapes)
@@ -110,30 +107,12 @@ def _symbolic_call(model: Any, is_training: bool) -> Iterator[list[Any]]:
     positional = [arguments.popitem()[1]] if len(arguments) == 1 else []
     if "training" in inspect.signature(model.call).parameters:
         arguments["training"] = is_training
-    layers = model._flatten_layers()
-    calls = [calls for layer in layers for calls in (layer._inbound_nodes, layer._outbound_nodes)]
-    lengths = [len(each) for each in calls]
+    # Keras's own refuses a symbolic loss, such as a variational autoencoder would give it.
+    vars(model)["add_loss"] = lambda loss: None
     try:
-        with keras.StatelessScope(), _random_states_kept():
-            outputs = _leaves(model.call(*positional, **arguments))
-        yield [output for output in outputs if _is_symbolic(output)]
+        return list(filter(_is_symbolic, _leaves(model.call(*positional, **arguments))))
     finally:
-        for each, length in zip(calls, lengths):
-            del each[length:]
-
-
-@contextlib.contextmanager
-def _random_states_kept() -> Iterator[None]:
-    """A `call` may draw numbers, and the training must go as it would without the callback."""
-    with contextlib.ExitStack() as stack:
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
-        if backend() == "torch":
-            import torch
-
-            gpus = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
-            stack.enter_context(torch.random.fork_rng(gpus))
-        yield
+        del vars(model)["add_loss"]
 
 
 def _to_input(shape: Any) -> Any:

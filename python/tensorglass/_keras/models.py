@@ -59,9 +59,29 @@ def batches_per_call(model: Any) -> int:
     return 1 if count is None else int(to_number(count))
 
 
-def learning_rate(model: Any) -> float | None:
-    """The rate of the next update."""
-    optimizer = _optimizer(model)
+def learning_rates(model: Any) -> dict[str, float | None]:
+    """By their tags. A model with its own `train_step`, such as a GAN, may hold more optimizers."""
+    rates = {"learning_rate": _next_rate(_optimizer(model))}
+    for name, value in vars(model).items():
+        if _is_optimizer(value) and value is not getattr(model, "optimizer", None):
+            rates[f"learning_rate/{name}"] = _next_rate(getattr(value, "inner_optimizer", value))
+    return rates
+
+
+def rates_in_use(model: Any, rates: dict[str, float | None]) -> dict[str, float | None]:
+    """Ask after a step. `compile` gives an optimizer even to a model that never uses it."""
+    # One that scales the loss may have skipped its first updates.
+    if batches_trained(model) or hasattr(getattr(model, "optimizer", None), "inner_optimizer"):
+        return rates
+    return {tag: rate for tag, rate in rates.items() if tag != "learning_rate"}
+
+
+def _is_optimizer(value: Any) -> bool:
+    is_legacy = IS_KERAS_2 and isinstance(value, keras.optimizers.legacy.Optimizer)
+    return is_legacy or isinstance(value, keras.optimizers.Optimizer)
+
+
+def _next_rate(optimizer: Any) -> float | None:
     # In Keras 2, the public attribute of a schedule is the last rate, or the schedule itself.
     rate = getattr(optimizer, "_learning_rate", None)
     if not (IS_KERAS_2 and callable(rate)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class Runs(Monitor):
     def __init__(self, logdir: PathLike, **options: Unpack[Options]) -> None:
         super().__init__(logdir, **options)
         self.guard = self._guard
+        self.has_scalars = options.get("scalars_every", True) is not None
         self.has_histograms = options.get("histograms_every", True) is not None
         self._others: dict[str, SummaryWriter] = {}
         self._drawn: weakref.ref[Any] | None = None
@@ -65,8 +66,13 @@ class Runs(Monitor):
         if scalars:
             writer.log(scalars, step)
 
-    def write_epoch(self, logs: Mapping[str, Any], step: int) -> None:
-        trained = {name: logs[name] for name in logs if not name.startswith("val_")}
+    def write_epoch(self, logs: Mapping[str, Any], batch_names: Container[str], step: int) -> None:
+        def is_of_validation(name: str) -> bool:
+            # An output that is named "val_head" gives the training such names too.
+            rest = name.removeprefix("val_")
+            return rest != name and (name not in batch_names or rest in logs)
+
+        trained = {name: logs[name] for name in logs if not is_of_validation(name)}
         validated = {name.removeprefix("val_"): logs[name] for name in logs if name not in trained}
         self.write_metrics(self.writer, trained, step, "epoch/")
         for prefix in ("", "epoch/"):

@@ -47,11 +47,13 @@ class Training:
         self._call_size = 1
         self._epoch = 0
         self._epoch_start: int | None = None
-        self._epoch_rate: float | None = None
+        self._epoch_rates: dict[str, float | None] = {}
+        self._batch_metrics: Any = ()
         # How far the step is ahead of the optimizer's count.
         self._lead = 0
         self._is_first_call = True
         self._histogram_step = step
+        self._metrics_step: int | None = None
         self._running: _Call | None = None
         # What the schedules have already said of the next call.
         self._ahead: tuple[Due, bool] | None = None
@@ -84,7 +86,7 @@ class Training:
 
     def take_metrics(self, batch: int, logs: Any) -> None:
         """On any thread, and in any order. The metrics are written in the order of their steps."""
-        logs = {} if logs is None else logs
+        self._batch_metrics = logs = {} if logs is None else logs
         if (running := self._running) is not None and batch in running.batches:
             running.metrics = logs
         if not self._awaiting_metrics:
@@ -96,6 +98,7 @@ class Training:
             while self._awaiting_metrics and self._awaiting_metrics[0].metrics is not None:
                 call = self._awaiting_metrics.popleft()
                 self._runs.write_metrics(self._runs.writer, call.metrics, call.step)
+                self._metrics_step = call.step
 
     def begin_validation(self) -> None:
         """Finishes the last call if it is known to have run. Its report may still be on its way."""
@@ -116,8 +119,14 @@ class Training:
             self._settle_step(self.step)
         with self._metrics_lock:
             self._awaiting_metrics.clear()
-        own = {"number": self._epoch + 1, "learning_rate": self._epoch_rate}
-        self._runs.write_epoch({**logs, **own}, self.step)
+        if self._runs.has_scalars and self._metrics_step != self.step:
+            # So each point of validation has one of training beside it, however short the epoch.
+            metrics = {name: logs[name] for name in logs if name in self._batch_metrics}
+            self._runs.write_metrics(self._runs.writer, metrics, self.step)
+        own: dict[str, Any] = {"number": self._epoch + 1}
+        with self._runs.guard("read the optimizer"):
+            own.update(models.rates_in_use(self._fetch_model(), self._epoch_rates))
+        self._runs.write_epoch({**logs, **own}, self._batch_metrics, self.step)
 
     def write_last_weights(self) -> None:
         self.stop_profile()
@@ -140,7 +149,7 @@ class Training:
                 self.step = max(self.step, trained or self._epoch * (self._epoch_size or 0))
                 self._histogram_step = self.step
             self._lead = self.step - trained
-            self._epoch_rate = models.learning_rate(model)
+            self._epoch_rates = models.learning_rates(model)
         return self.step - batch
 
     def _end_last_call(self, call: _Call) -> None:
@@ -177,5 +186,9 @@ class Training:
             self._histogram_step = self.step
         with self._runs.guard("read the model"):
             model = self._fetch_model()
-            scalars = {"learning_rate": lambda: models.learning_rate(model)}
-            self._runs.record(self.step, call.due, lambda: models.weights(model), scalars=scalars)
+            self._runs.record(
+                self.step,
+                call.due,
+                lambda: models.weights(model),
+                scalars=lambda: models.rates_in_use(model, models.learning_rates(model)),
+            )

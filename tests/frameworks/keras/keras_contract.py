@@ -108,7 +108,8 @@ class CallbackContract:
         assert self.count_steps(profile) > 0
         printed = seen.stderr.partition("defaults begin\n")[2].partition("defaults end")[0]
         assert printed == ""
-        assert steps(train, "loss") == [1]
+        assert steps(train, "loss") == [1, 5, 10]
+        assert points(train, "loss")[1:] == points(train, "epoch/loss")
         tags = load(train).Tags()["histograms"]
         assert sorted(tag.split("/")[0] for tag in tags) == ["non_trainable"] * 2 + ["weights"] * 6
         assert list(histograms(train, tags[0])) == [1, 10]
@@ -145,7 +146,8 @@ class CallbackContract:
         if seen.result == "several":
             assert steps(seen.folder / "several/validation", "loss") == [5, 10]
         assert steps(train, "epoch/loss") == [5, 10]
-        assert steps(train, "loss") == steps(train, "norms/weights") == [1, 3, 6, 9]
+        assert steps(train, "norms/weights") == [1, 3, 6, 9]
+        assert steps(train, "loss") == [1, 3, 5, 6, 9, 10]
 
     def test_evaluate_and_predict_alone(self, trainings):
         seen = trainings("alone")
@@ -221,3 +223,21 @@ class CallbackContract:
         assert conceptual_graph(seen.folder / "subclassed/train") == expected
         assert conceptual_graph(seen.folder / "native/train") == unconnected
         assert seen.result == [0, 0, 0], "the layers keep records of a symbolic call"
+
+    def test_drawing_a_subclassed_model_leaves_its_state_alone(self, trainings):
+        seen = trainings("stateful")
+        with_callback, without = seen.result
+        assert with_callback == without
+        inputs = conceptual_graph(seen.folder / "train")["stateful/head"]
+        assert inputs == (["stateful/input"] if self.follows_subclassed_models else [])
+
+    def test_learning_rates_are_those_of_the_optimizers_in_use(self, trainings):
+        train = trainings("own_optimizer").folder / "train"
+        rates = {tag: values(train, tag) for tag in load(train).Tags()["scalars"] if "rate" in tag}
+        tag = "learning_rate/critic_optimizer"
+        assert rates == {tag: [0.25], f"epoch/{tag}": [0.25]}
+
+    def test_a_training_metric_may_be_named_like_one_of_validation(self, trainings):
+        folder = trainings("own_optimizer").folder
+        assert values(folder / "train", "epoch/val_head_loss") == [1]
+        assert not (folder / "validation").exists()

@@ -276,6 +276,69 @@ def graphs(folder):
     return [len(layer._inbound_nodes) for layer in models["subclassed"].layers]
 
 
+class Stateful(keras.Model):
+    """Its `call` changes its own attributes, and depends on them."""
+
+    def __init__(self):
+        super().__init__(name="stateful")
+        self.head = keras.layers.Dense(3, name="head")
+        self.calls, self.sizes, self.last = 0, [], None
+        self.decay, self.generator = np.ones(1), np.random.default_rng(0)
+        if BACKEND == "tensorflow":
+            import tensorflow as tf
+
+            self.native = tf.Variable(0.0, trainable=False)
+        else:
+            self.native = keras.ops.zeros(())
+
+    def call(self, x):
+        self.calls += 1
+        self.sizes.append(x.shape[0])
+        self.decay *= 0.9
+        if BACKEND == "tensorflow":
+            self.native.assign_add(1.0)
+        elif BACKEND == "torch":
+            self.native += 1
+        self.last = self.head(x)
+        self.add_loss(self.last[0, 0] * 0.1)
+        return self.last * float(self.generator.random())
+
+
+@training
+def stateful(folder):
+    def state_after(callbacks):
+        keras.utils.set_random_seed(0)
+        model = compiled(Stateful(), run_eagerly=True)
+        kinds = []
+        looking = AtBatch(1, lambda: kinds.append(type(model.last).__name__))
+        model.fit(**DATA, callbacks=[*callbacks, looking])
+        numbers = [model.calls, len(model.sizes), model.decay[0], float(np.array(model.native))]
+        return [kinds, numbers, model.head.get_weights()[0].tolist()]
+
+    return state_after([Callback(folder, trace_at=None)]), state_after([])
+
+
+class OwnOptimizer(keras.Model):
+    """Like a GAN, it leaves the optimizer of `compile` unused."""
+
+    def __init__(self):
+        super().__init__()
+        self.critic_optimizer = keras.optimizers.SGD(0.25)
+
+    def call(self, x):
+        return x
+
+    def train_step(self, *arguments):
+        one = keras.ops.ones(()) if hasattr(keras, "ops") else keras.backend.constant(1.0)
+        logs = {"loss": one, "val_head_loss": one}
+        return (logs, arguments[0]) if BACKEND == "jax" else logs
+
+
+@training
+def own_optimizer(folder):
+    compiled(OwnOptimizer()).fit(X, X, verbose=0, callbacks=[Callback(folder, trace_at=None)])
+
+
 def main(root):
     facts = {}
     for function in TRAININGS:
