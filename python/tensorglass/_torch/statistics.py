@@ -56,10 +56,39 @@ class StepStatistics:
         if self._due.histograms:
             self._monitor.writer.add_histogram(tag, measure.to_magnitudes(values), self._step)
 
+    def write_without_totals(self) -> None:
+        """For a part of the model, whose norms would make a false total."""
+        with self._guard("log the norms"):
+            if norms := {f"norms/{tag}": norm for tag, norm in fetch(self._norms).items()}:
+                self._monitor.writer.log(norms, self._step)
+
     def write(self) -> None:
         with self._guard("log the norms"):
             scalars = measure.norm_scalars(fetch(self._norms))
             self._monitor.record(self._step, self._due, scalars=scalars)
+
+
+class MissedGradients:
+    """An optimizer that runs only now and then may miss every due step, so it catches up."""
+
+    def __init__(self) -> None:
+        self._due = Due(False, False)
+        # For each field of Due, the updates seen since it was last due. None if it never was.
+        self._seen: list[set[frozenset[int]] | None] = [None, None]
+
+    def begin_step(self, due: Due) -> None:
+        self._due = due
+        if due.scalars or due.histograms:
+            self._seen = [set() if is_due else seen for is_due, seen in zip(due, self._seen)]
+
+    def take(self, parameter_ids: frozenset[int]) -> Due | None:
+        """What this update has missed, beyond what its step logs anyway."""
+        missed = [False, False]
+        for field, seen in enumerate(self._seen):
+            if seen is not None and parameter_ids not in seen:
+                seen.add(parameter_ids)
+                missed[field] = not self._due[field]
+        return Due(*missed) if True in missed else None
 
 
 def _parameters(model: Module, ids: Container[int] | None) -> Iterator[tuple[str, Tensor]]:

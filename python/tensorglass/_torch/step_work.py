@@ -17,10 +17,13 @@ from tensorglass._torch import models
 from tensorglass._torch.backward import is_in_backward
 from tensorglass._torch.graph_log import GraphLog
 from tensorglass._torch.observer import before_next_module
-from tensorglass._torch.statistics import StepStatistics
+from tensorglass._torch.statistics import MissedGradients, StepStatistics
 from tensorglass._torch.steps import Update
 from tensorglass._torch.tracer import TASK as TRACE_TASK
 from tensorglass._torch.tracer import Tracer
+
+# For each run's folder, the mark of the watcher that last logged a step there.
+_LAST_TO_LOG: dict[str, object] = {}
 
 
 class StepWork:
@@ -35,6 +38,9 @@ class StepWork:
         self._monitor = monitor
         self._guard = guard
         self._statistics: StepStatistics | None = None
+        self._missed = MissedGradients()
+        self._mark: object = None
+        self._has_warned_of_sharing = False
         self._profiles = Chosen(profile_at, "profile_at")
         self._recorder = TorchRecorder(guard, record_shapes=True)
         self._cancel_switch: Callable[[], None] | None = None
@@ -48,12 +54,26 @@ class StepWork:
     def begin_step(self) -> None:
         self.step += 1
         due = self._monitor.due(self.step)
+        self._missed.begin_step(due)
         if due.scalars or due.histograms:
             self._statistics = StepStatistics(self._monitor, self._guard, self.step, due)
+            self._warn_of_sharing(self._monitor.logdir)
+
+    def _warn_of_sharing(self, folder: str) -> None:
+        """Only once two take turns: a notebook's earlier model may live on without training."""
+        if self._mark is None:
+            self._mark = object()
+        elif _LAST_TO_LOG.get(folder) is not self._mark and not self._has_warned_of_sharing:
+            self._has_warned_of_sharing = True
+            _notices.warn(
+                f"Two watched models log to {folder}, so their curves are mixed and one graph "
+                'hides the other. Give each its own run, as in watch(..., run="generator").'
+            )
+        _LAST_TO_LOG[folder] = self._mark
 
     def begin_update(self, update: Update) -> None:
         # As early as they are there: some optimizers use the gradients as scratch space.
-        if self._statistics and not update.has_closure:
+        if not update.has_closure:
             self._add_gradients(update, getattr(update.optimizer, "grad_scale", None))
         if self._tracer and update.optimizer:
             self._tracer.begin_update(update.optimizer)
@@ -61,14 +81,20 @@ class StepWork:
     def end_update(self, update: Update) -> None:
         if self._tracer:
             self._tracer.end_update()
+        if update.has_closure:
+            self._add_gradients(update, None)
         if self._statistics and (model := self._model()) is not None:
-            if update.has_closure:
-                self._add_gradients(update, None)
             self._statistics.add_weights(model, update.parameter_ids)
 
     def _add_gradients(self, update: Update, scale: Any) -> None:
-        if self._statistics and (model := self._model()) is not None:
+        if (model := self._model()) is None:
+            return
+        if self._statistics:
             self._statistics.add_gradients(model, update.parameter_ids, scale)
+        if due := self._missed.take(update.parameter_ids):
+            late = StepStatistics(self._monitor, self._guard, self.step, due)
+            late.add_gradients(model, update.parameter_ids, scale)
+            late.write_without_totals()
 
     def end_step(self) -> None:
         if statistics := self._statistics:

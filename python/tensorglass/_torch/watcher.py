@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import sys
 import weakref
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from torch.nn import Module
 from torch.optim import Optimizer
@@ -30,6 +31,9 @@ _WATCHERS: dict[int, Watcher] = {}
 class Watcher:
     """What `watch` returns. It works until it is closed, the model is gone or the program ends."""
 
+    _is_copy = False
+    _expects_steps: bool
+
     def __init__(
         self,
         model: Module,
@@ -49,8 +53,12 @@ class Watcher:
         model = models.unwrap(model)
         self._key = id(model)
         if earlier := _WATCHERS.get(self._key):
+            earlier._expects_steps = False
             earlier._end()
         _WATCHERS[self._key] = self
+        # A spawned worker of a DataLoader runs the script's top level again, and never trains.
+        self._expects_steps = not getattr(multiprocessing.current_process(), "_inheriting", False)
+        self._earlier_error = _last_error()
         self._steps = StepFinder(model, optimizers, self._work, guard)
         self._end: weakref.finalize[[], Module] = weakref.finalize(model, self._stop)
         self._work.prepare_next_step()
@@ -58,7 +66,7 @@ class Watcher:
     @property
     def step(self) -> int:
         """The steps so far: after `optimizer.step()`, the number of the one that just ended."""
-        return self._work.step
+        return self._first_step if self._is_copy else self._work.step
 
     @property
     def writer(self) -> SummaryWriter:
@@ -67,11 +75,9 @@ class Watcher:
 
     def close(self) -> None:
         """Stops watching, and closes the files."""
-        if self._end.alive and self.step == self._first_step and sys.exc_info()[0] is None:
-            _notices.warn(
-                "watch saw no step: no optimizer updated the model's parameters, and no backward "
-                "pass reached them. Pass optimizer=, or call tensorglass.Monitor in the loop."
-            )
+        if self._is_copy:
+            self._monitor.close()
+            return
         self._end()
         StepFinder.remove_idle_hooks()
 
@@ -80,12 +86,29 @@ class Watcher:
         self._steps.close()
         self._work.close()
         self._monitor.close()
+        # Python sets `last_value` when an exception ends the program, which is reason enough.
+        has_raised = sys.exc_info()[0] is not None or _last_error() != self._earlier_error
+        if self._expects_steps and self.step == self._first_step and not has_raised:
+            _notices.warn(
+                "watch saw no step: no optimizer updated the model's parameters, and no backward "
+                "pass reached them. If a copy of the model is trained, watch the copy. Otherwise "
+                "pass optimizer=, or call tensorglass.Monitor in the loop."
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A model may hold its watcher, and be copied or saved. The copy is not watched."""
+        return {"_is_copy": True, "_first_step": self.step, "_monitor": self._monitor}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _last_error() -> int:
+    """An id, as the exception would keep its frames' tensors alive."""
+    return id(getattr(sys, "last_value", None))
 
 
 def _to_optimizers(given: Optimizer | Iterable[Optimizer] | None) -> list[Optimizer]:

@@ -64,6 +64,21 @@ def test_the_model_can_be_copied_saved_and_scripted(tmp_path, steps, notices):
     assert not notices()
 
 
+def test_a_model_that_holds_its_watcher_can_be_copied_and_saved(tmp_path, notices):
+    model, file = Net(), io.BytesIO()
+    with watch(model, tmp_path) as model.watcher:
+        train(model, sgd(model), 2)
+        torch.save(model, file)
+        file.seek(0)
+        for twin in (copy.deepcopy(model), torch.load(file, weights_only=False)):
+            train(twin, sgd(twin))
+            twin.watcher.close()
+            assert twin.watcher.step == 2
+        train(model, sgd(model), 2)
+        assert model.watcher.step == 4
+    assert not notices()
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_scripted_model_is_watched_as_one_op(tmp_path):
     model = torch.jit.script(Net())

@@ -2,6 +2,8 @@
 
 import gc
 import json
+import subprocess
+import sys
 import weakref
 
 import pytest
@@ -73,6 +75,31 @@ def test_optimizers_that_share_out_the_parameters_make_one_step(tmp_path):
         assert curve(tmp_path, f"norms/weights/{name}")[3] == norm(parameter)
         assert curve(tmp_path, f"norms/gradients/{name}")[3] == norm(parameter.grad)
     assert {"optimizer/SGD", "optimizer/Adam"} <= nodes(tmp_path).keys()
+
+
+def test_an_optimizer_that_misses_the_logged_steps_catches_up(tmp_path):
+    model, expected = Net(), []
+    often, seldom = sgd(model.head), sgd(model.first)
+    with watch(model, tmp_path, scalars_every=10, histograms_every=20, trace_at=None) as watcher:
+        for index in range(25):
+            train(model, often, 1)
+            if index % 5 == 2:
+                train(model, seldom, 1)
+                expected.append((watcher.step, norm(model.first.fc.bias.grad)))
+    assert curve(tmp_path, "norms/gradients/first.fc.bias") == dict(expected[::2])
+    assert [one.step for one in load(tmp_path).Histograms("gradients/first.fc.bias")] == [4, 24]
+    assert list(curve(tmp_path, "norms/gradients")) == [1, 10, 20]
+
+
+def test_two_models_that_take_turns_in_one_run_warn(tmp_path, notices):
+    first, second = Net(), Net()
+    with watch(first, tmp_path, scalars_every=1), watch(second, tmp_path, scalars_every=1):
+        train(first, sgd(first))
+        train(second, sgd(second))
+        assert not notices()
+        train(first, sgd(first))
+    (message,) = notices()
+    assert "run=" in message
 
 
 def test_a_later_optimizer_takes_over(tmp_path):
@@ -278,6 +305,16 @@ def test_closing_with_no_step_says_so(tmp_path, notices):
     model = Net()
     watch(model, tmp_path).close()
     assert "saw no step" in notices()[0]
+
+
+def test_a_model_that_is_freed_or_outlives_the_script_with_no_step_says_so(tmp_path, notices):
+    watch(Net(), tmp_path)
+    gc.collect()
+    assert "watch the copy" in notices()[0]
+    script = "import tensorglass, torch; m = torch.nn.Linear(1, 1); tensorglass.torch.watch(m, '.')"
+    command = [sys.executable, "-c", script]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert result.stderr.count("saw no step") == 1
 
 
 @pytest.mark.parametrize(
