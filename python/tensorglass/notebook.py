@@ -8,11 +8,11 @@ from __future__ import annotations
 import builtins
 import operator
 import os
-import shlex
 from collections.abc import Sequence
 
 from tensorglass._notebook import frame, servers
 from tensorglass._notebook.servers import Server, ServerError
+from tensorglass._notebook.words import split_words
 
 __all__ = ["Server", "ServerError", "display", "list", "start", "stop"]
 
@@ -39,7 +39,7 @@ def start(
     """
     pixels = _check_height(height)
     if isinstance(args_string, str):
-        words = shlex.split(args_string, comments=True)
+        words = split_words(args_string)
     elif isinstance(args_string, os.PathLike):
         words = ["--logdir", os.fspath(args_string)]
     else:

@@ -100,8 +100,10 @@ inline std::vector<std::string> GivenServerFlags(const CLI::App& command) {
     const std::string name = option->get_name();
     if (option->get_positional() || name == "--logdir" || name == "--placement-log" || name == "--json")
       continue;
-    for (const std::string& value : option->reduced_results())
-      flags.push_back(fmt::format("{}={}", name, value));
+    for (const std::string& value : option->reduced_results()) {
+      const std::string plain = name == "--path_prefix" ? ParsePathPrefix(value).value_or(value) : value;
+      flags.push_back(fmt::format("{}={}", name, plain));
+    }
   }
   return flags;
 }

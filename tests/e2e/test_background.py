@@ -99,8 +99,8 @@ def test_the_server_keeps_nothing_of_its_launcher(logs):
 
 
 def test_the_same_arguments_reuse_a_server_however_they_are_spelt(logs):
-    first = start(logs, "--poll", "--window_title", "a")
-    again = start("--window_title=a", "--logdir", "./logs/", "--poll", cwd=logs.parent)
+    first = start(logs, "--poll", "--path_prefix", "/a")
+    again = start("--path_prefix=/a/", "--logdir", "./logs/", "--poll", cwd=logs.parent)
     assert (first["reused"], again) == (False, {**first, "reused": True})
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from typing import Any
 
 from tensorglass import notebook
 from tensorglass._notebook.servers import ServerError, run_program
+from tensorglass._notebook.words import split_words
 
 
 def _tensorglass(line: str) -> None:
@@ -18,7 +18,7 @@ def _tensorglass(line: str) -> None:
     %tensorglass stop [PID | --all]      stops them
     """
     try:
-        words = shlex.split(line, comments=True)
+        words = split_words(line)
         if words[:1] in (["list"], ["stop"]) or {"-h", "--help"} & set(words):
             command = words if words[0] in ("list", "stop") else ["start", "--help"]
             result = run_program(*command)
