@@ -25,6 +25,8 @@ test("a spike is told from noise, a step and a steep start", () => {
   expect(findSpikes(Float64Array.from(pixels.with(40, 100).with(99, -60)))).toEqual([40, 99]);
   expect(findSpikes(Float64Array.of(200, 0, 0, 0, 0))).toEqual([]);
   expect(findSpikes(Float64Array.of(0, 0, 0, 90, 90, 90))).toEqual([]);
+  expect(findSpikes(Float64Array.of(0, 200))).toEqual([]);
+  expect(findSpikes(Float64Array.of(0, 40, 100))).toEqual([]);
 });
 
 /** On a chart of about three steps to the pixel. */

@@ -1,9 +1,12 @@
 const LEAST_SPIKE_PX = 10;
 const NEIGHBOUR_ROWS = 12;
+// Among fewer, the end of any plain rise or fall would stand clear.
+const FEWEST_ROWS = 5;
 
 /** The rows that stand clear of their neighbours by more than those differ among themselves. */
 export function findSpikes(yPx: Float64Array): number[] {
   const spikes: number[] = [];
+  if (yPx.length < FEWEST_ROWS) return spikes;
   // The first row is left out: it is the usual top of a falling curve.
   for (let row = 1; row < yPx.length; row++) {
     if (Math.abs(yPx[row] - yPx[row - 1]) < LEAST_SPIKE_PX) continue;
