@@ -13,6 +13,7 @@ from tensorglass._monitoring.guard import Guard
 from tensorglass._monitoring.monitor import Due, Monitor
 
 _MOST_KINDS_OF_RUN = 256
+_MOST_FETCHED_VALUES = 250_000_000
 _NOTHING_DUE = Due(False, False)
 
 
@@ -122,7 +123,21 @@ class Training(Recorder):
         return self._expected if self._global_step is None else int(session.run(self._global_step))
 
     def _read_weights(self, session: Any) -> Any:
-        return session.run({weight.name.partition(":")[0]: weight for weight in self._flow.weights})
+        return session.run(self._fetchable_weights)
+
+    @functools.cached_property
+    def _fetchable_weights(self) -> dict[str, Any]:
+        """Embeddings that fill several servers would not fit in one worker."""
+        weights, values = {}, 0
+        for weight in sorted(self._flow.weights, key=_count_values):
+            name = weight.name.partition(":")[0]
+            values += _count_values(weight)
+            if values > _MOST_FETCHED_VALUES:
+                cause = MemoryError(f"the hook fetches at most {_MOST_FETCHED_VALUES:,} values")
+                self._guard.report("log the largest weights", cause, name)
+                break
+            weights[name] = weight
+        return weights
 
     def _kind_of(self, arguments: Any) -> _KindOfRun:
         parts = [*tf.nest.flatten(arguments.fetches), None, *(arguments.feed_dict or ())]
@@ -153,3 +168,7 @@ class Training(Recorder):
             ran, fed = self._analyse(arguments)
             kind.summaries = Summaries(self._sources, self._flow, ran, fed, self._guard)
         return kind.summaries
+
+
+def _count_values(weight: Any) -> int:
+    return int(weight.shape.num_elements() or 0)

@@ -29,7 +29,7 @@ _WATCHERS: dict[int, Watcher] = {}
 
 
 class Watcher:
-    """What `watch` returns. It works until it is closed, the model is gone or the program ends."""
+    """Made only by `watch`. It works until it is closed, the model is gone or the program ends."""
 
     _is_copy = False
     _expects_steps: bool

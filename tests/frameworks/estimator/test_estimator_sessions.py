@@ -256,3 +256,13 @@ def test_without_tensorflow_the_import_says_what_to_install():
     script = "import sys; sys.modules['tensorflow'] = None; import tensorglass.estimator"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
     assert b"pip install 'tensorflow<2.16'" in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.warns
+def test_weights_too_large_to_fetch_are_left_out(tmp_path, hook, monkeypatch, caplog):
+    monkeypatch.setattr("tensorglass._estimator.training._MOST_FETCHED_VALUES", 100)
+    tf.get_variable("embedding", [100, 2])
+    Model().run(2, hook)
+    assert Run(tmp_path).Tags()["histograms"] == ["weights/weight"]
+    [warning] = caplog.messages
+    assert "largest weights ('embedding')" in warning
