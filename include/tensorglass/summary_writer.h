@@ -23,6 +23,8 @@ struct WriterOptions {
   std::optional<double> start_time;
   // Makes folder and file with the first record, so that a failure to do so is a warning.
   bool open_lazily = false;
+  // Each call waits for its write, as in the child of a fork. For a process that is ended without notice.
+  bool wait_for_writes = false;
   // The most that may wait for the disk, for each run.
   size_t queue_bytes = size_t{64} << 20;
   // Told of each kind of trouble once, on the thread of a later call. If empty, standard error is told.

@@ -11,7 +11,13 @@ VERSION: str
 
 class Writer:
     def __init__(
-        self, folder: bytes, suffix: bytes, purge_step: int | None, open_lazily: bool, /
+        self,
+        folder: bytes,
+        suffix: bytes,
+        purge_step: int | None,
+        open_lazily: bool,
+        wait_for_writes: bool,
+        /,
     ) -> None: ...
     def try_add_scalar(
         self, tag: object, value: object, step: object, wall_time: object, /

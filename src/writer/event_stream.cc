@@ -80,7 +80,7 @@ IoResult<void> EventStream::Open() {
 
 void EventStream::Append(std::string_view records) {
   queue_->Append(records);
-  if (is_inherited_) queue_->Flush();
+  if (waits_for_writes_) queue_->Flush();
 }
 
 bool EventStream::Flush() { return queue_->Flush(); }

@@ -27,7 +27,12 @@ class EventStream {
 
   // Whether the stream came from the parent of this process, or is to be treated so.
   bool is_inherited() const { return is_inherited_; }
-  void MarkInherited() { is_inherited_ = true; }
+  // A forked worker often ends by _exit or by a signal, so there each call waits for its write.
+  void MarkInherited() { is_inherited_ = waits_for_writes_ = true; }
+
+  bool waits_for_writes() const { return waits_for_writes_; }
+  // Only before other threads use the stream.
+  void set_waits_for_writes(bool waits) { waits_for_writes_ = waits; }
 
   // For a process that is about to end without running its exit handlers.
   static void FlushAll();
@@ -41,9 +46,8 @@ class EventStream {
   const std::shared_ptr<Warnings> warnings_;
   std::shared_ptr<OutputFile> file_;
   std::shared_ptr<WriteQueue> queue_;
-  // A forked worker often ends by _exit or by a signal, so there each call waits until its records are
-  // written.
   bool is_inherited_ = false;
+  bool waits_for_writes_ = false;
 };
 
 }  // namespace tensorglass

@@ -119,6 +119,7 @@ bool SummaryWriter::State::ApplyToAll(bool (EventStream::*action)()) {
 SummaryWriter::SummaryWriter(const std::string& logdir, WriterOptions options)
     : state_(std::make_unique<State>(FileSettings(logdir, options), options.queue_bytes,
                                      std::make_shared<Warnings>(std::move(options.on_warning)))) {
+  state_->stream.set_waits_for_writes(options.wait_for_writes);
   if (options.open_lazily) return;
   if (const IoResult<void> opened = state_->stream.Open(); !opened) {
     throw std::system_error(opened.error(),
@@ -207,6 +208,7 @@ SummaryWriter& SummaryWriter::SubRun(const std::string& name) {
   if (state_->stream.is_inherited()) settings.purge_step.reset();
   // Making and destroying a stream take the lock themselves.
   SummaryWriter created(std::make_unique<State>(std::move(settings), state_->capacity, state_->warnings));
+  created.state_->stream.set_waits_for_writes(state_->stream.waits_for_writes());
   if (state_->stream.is_inherited()) created.state_->stream.MarkInherited();
   const std::scoped_lock lock(WriterLock());
   return state_->sub_runs.try_emplace(name, std::move(created)).first->second;

@@ -85,8 +85,8 @@ bool WriteQueue::Close() {
     lock.lock();
     is_using_sink_ = false;
   }
-  // Unless another thread has logged meanwhile.
-  is_closed_ = bytes_written_ == bytes_queued_ || !IsWorking();
+  // Unless another thread has logged meanwhile, or is waiting for the next attempt.
+  is_closed_ = bytes_written_ == bytes_queued_ || (!IsWorking() && waiters_ == 0);
   work_.notify_one();
   return is_written;
 }
@@ -98,7 +98,10 @@ void WriteQueue::WaitForDisk(Lock& lock, const IsDone& is_done) {
     is_closed_ = false;
     is_hurried_ = true;
     Wake(lock);
-    if (progress_.wait_for(lock, limits_.patience, [&] { return attempts_ != seen; })) continue;
+    ++waiters_;
+    const bool has_answered = progress_.wait_for(lock, limits_.patience, [&] { return attempts_ != seen; });
+    --waiters_;
+    if (has_answered) continue;
     is_stalled_ = true;
     on_trouble_(fmt::format("the disk has not answered for {:g} seconds",
                             std::chrono::duration<double>(limits_.patience).count()));

@@ -67,6 +67,7 @@ class WriteQueue : public std::enable_shared_from_this<WriteQueue> {
   uint64_t bytes_queued_ = 0;
   uint64_t bytes_written_ = 0;
   uint64_t attempts_ = 0;
+  int waiters_ = 0;  // Callers in WaitForDisk. The thread stays for them, even after a Close.
   bool has_thread_ = false;
   bool is_using_sink_ = false;
   bool is_hurried_ = false;

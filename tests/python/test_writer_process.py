@@ -88,6 +88,50 @@ def test_a_writer_made_in_a_forked_worker_is_flushed_when_it_ends(tmp_path):
     assert scalars_in(tmp_path, "x") == [(2, 1)]
 
 
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_nothing_is_lost_however_multiprocessing_ends_its_workers(tmp_path, method):
+    script = tmp_path / "sweep.py"
+    script.write_text("""
+import multiprocessing, sys, tensorglass
+
+def work(given, step):
+    global kept
+    kept = [given, tensorglass.SummaryWriter(given.log_dir)]
+    kept[0].add_scalar("given", 1, step)
+    kept[1].add_scalars("made", {"here": 1}, step)
+
+if __name__ == "__main__":
+    writer = tensorglass.SummaryWriter(sys.argv[1])
+    context = multiprocessing.get_context(sys.argv[2])
+    worker = context.Process(target=work, args=(writer, 0))
+    worker.start()
+    worker.join()
+    with context.Pool(1) as pool:
+        pool.apply(work, (writer, 1))
+""")
+    subprocess.run([sys.executable, script, tmp_path, method], check=True)
+    assert sorted(steps_in(tmp_path, "given")) == [0, 1]
+    assert sorted(steps_in(tmp_path / "made_here", "made")) == [0, 1]
+
+
+def test_a_writer_that_warns_as_it_is_dropped_leaves_the_trainers_exception_alone(tmp_path):
+    code = """
+        import resource
+        def writer_in_trouble():
+            writer = tensorglass.SummaryWriter(logdir)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, -1))
+            writer.add_scalar("x", 1)
+            return writer
+        try:
+            print(writer_in_trouble(), 1 / 0)
+        except ZeroDivisionError:
+            print("caught")
+    """
+    result = run_script(code, tmp_path)
+    assert (result.returncode, result.stdout) == (0, "caught\n")
+    assert result.stderr.count("Cannot write logs") == 1
+
+
 def test_a_daemon_thread_that_logs_while_python_exits_does_not_crash_it(tmp_path):
     code = """
         import threading, numpy

@@ -90,6 +90,23 @@ TEST(WriteQueue, SmallRecordsStillFitWhenLargeOnesNoLongerDo) {
   EXPECT_EQ(disk->Contents(), std::string(14000, 'i') + "scalar");
 }
 
+TEST(WriteQueue, ClosingOnAFullDiskDoesNotStrandAThreadThatFlushes) {
+  const auto disk = std::make_shared<FakeDisk>();
+  disk->space = 0;
+  const auto queue = QueueFor(disk, {100});
+  queue->Append("abc");
+  const auto repeat = [&](bool (WriteQueue::*call)()) {
+    for (int i = 0; i < 2000; ++i) EXPECT_FALSE((*queue.*call)());
+  };
+  {
+    const std::jthread closer(repeat, &WriteQueue::Close);
+    repeat(&WriteQueue::Flush);
+  }
+  queue->Close();
+  const std::scoped_lock lock(disk->mutex);
+  EXPECT_THAT(disk->troubles, testing::Not(testing::Contains(testing::HasSubstr("not answered"))));
+}
+
 TEST(WriteQueue, ADiskThatHangsHoldsNobodyForEver) {
   const auto disk = std::make_shared<FakeDisk>();
   disk->is_hung = true;

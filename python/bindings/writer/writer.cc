@@ -35,15 +35,18 @@ void Warn(const std::string& message) {
     return;
   }
   const nb::gil_scoped_acquire acquired;
+  // A writer that is dropped warns too, perhaps while an exception of the trainer's is on its way.
+  const nb::error_scope set_aside;
   nb::module_::import_("tensorglass._notices").attr("warn")(message);
 }
 
 void Construct(SummaryWriter* self, const nb::bytes& folder, const nb::bytes& suffix,
-               std::optional<int64_t> purge_step, bool open_lazily) {
+               std::optional<int64_t> purge_step, bool open_lazily, bool wait_for_writes) {
   try {
     new (self) SummaryWriter(std::string(View(folder)), {.filename_suffix = std::string(View(suffix)),
                                                          .purge_step = purge_step,
                                                          .open_lazily = open_lazily,
+                                                         .wait_for_writes = wait_for_writes,
                                                          .on_warning = Warn});
   } catch (const std::system_error& error) {
     // Given a number, OSError becomes the subclass for it, such as PermissionError.
@@ -141,7 +144,7 @@ void BindWriter(nb::module_& module) {
   const auto any = nb::arg().none();
   const auto one = nb::arg();
   nb::class_<SummaryWriter>(module, "Writer")
-      .def("__init__", Construct, one, one, any, one)
+      .def("__init__", Construct, one, one, any, one, one)
       .def("try_add_scalar", TryAddScalar, any, any, any, any)
       .def("add_tensor_scalar", AddTensorScalar)
       .def("log", [](SummaryWriter& writer, const std::vector<std::pair<Tag, double>>& scalars,

@@ -47,12 +47,15 @@ class SummaryWriter(BaseWriter):
 
     def _connect(self, folder: str, purge_step: int | None, lazily: bool) -> None:
         suffix = os.fsencode(self.filename_suffix)
-        native = _writer.Writer(os.fsencode(folder), suffix, purge_step, lazily)
+        native = _writer.Writer(
+            os.fsencode(folder), suffix, purge_step, lazily, _may_end_unwarned()
+        )
         as_given = self.log_dir
         super().__init__(native, folder, LatestStep())
         self.log_dir = as_given
         self._stage_clocks: dict[str, StageClock] = {}
-        _flush_when_worker_ends(os.getpid())
+        if _is_worker():
+            _flush_when_worker_ends(os.getpid())
 
     def stage(self, name: str, step: Any = None) -> Stage:
         """The part of training called `name`, such as "test", for use in a `with` statement.
@@ -78,7 +81,7 @@ class SummaryWriter(BaseWriter):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, in this process or another, writes a file of its own in the same folder."""
-        rebuilt = ("_native", "_latest", "_stage_clocks", "file_writer")
+        rebuilt = ("_native", "_latest", "_stage_clocks", "file_writer", "all_writers")
         return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -95,11 +98,27 @@ class LazyWriter(SummaryWriter):
     _opens_lazily = True
 
 
+def _is_worker() -> bool:
+    multiprocessing = sys.modules.get("multiprocessing")
+    return multiprocessing is not None and multiprocessing.parent_process() is not None
+
+
+def _may_end_unwarned() -> bool:
+    """A pool kills its workers, which are daemons, as soon as it has their results.
+
+    A worker that is still unpickling its arguments cannot tell yet whether it is a daemon, and
+    will forget whatever is registered for its exit.
+    """
+    multiprocessing = sys.modules.get("multiprocessing")
+    if multiprocessing is None:
+        return False
+    process = multiprocessing.current_process()
+    return bool(process.daemon or getattr(process, "_inheriting", False))
+
+
 @functools.cache
 def _flush_when_worker_ends(pid: int) -> None:
     """Once for each process. multiprocessing ends its forked ones without their exit handlers."""
-    multiprocessing = sys.modules.get("multiprocessing")
-    if multiprocessing is not None and multiprocessing.parent_process() is not None:
-        from multiprocessing.util import Finalize
+    from multiprocessing.util import Finalize
 
-        Finalize(None, _writer.flush_all, exitpriority=-1000)
+    Finalize(None, _writer.flush_all, exitpriority=-1000)
