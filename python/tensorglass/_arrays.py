@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -49,6 +51,10 @@ def is_torch_tensor(value: Any) -> bool:
     return _is_a(value, "torch", "Tensor")
 
 
+def is_torch_module(value: Any) -> bool:
+    return _is_a(value, "torch.nn", "Module")
+
+
 def is_jax_array(value: Any) -> bool:
     """One with values, so not a tracer."""
     return _is_a(value, "jax", "Array") and not _is_tracer(value)
@@ -67,7 +73,7 @@ def _on_host(value: Any) -> Any:
         return np.ma.compressed(value) if _has_masked_elements(value) else value
     if is_torch_tensor(value):
         return _from_torch(value)
-    if isinstance(value, (list, tuple)) and value and not isinstance(value[0], (float, int)):
+    if isinstance(value, (list, tuple, deque)) and not set(map(type, value)) <= {float, int}:
         return [_on_host(element) for element in value]
     if _is_tracer(value):
         raise TypeError(
@@ -158,5 +164,6 @@ def _widen(array: Array, original: Any) -> Array:
         is_numbers = is_extension or dtype.kind == "f"
     if not is_numbers:
         found = f" of {dtype}" if array.ndim else ""
-        raise TypeError(f"expected numbers, but got a {type(original).__name__}{found}")
+        advice = "; make a list or a dict of it" if isinstance(original, Iterator) else ""
+        raise TypeError(f"expected numbers, but got a {type(original).__name__}{found}{advice}")
     return array.astype(np.float32 if is_extension else np.float64)

@@ -2,6 +2,7 @@ import copy
 import json
 import os
 import subprocess
+import threading
 from collections import namedtuple
 from datetime import timedelta
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from program import wait_for
 from tensorglass import Monitor
 from tensorglass._monitoring import schedule
 from written import accumulate, run_script, scalars_in, steps_in
@@ -167,6 +169,16 @@ def test_a_running_monitor_can_be_copied(tmp_path):
         monitor.step(0, WEIGHTS)
         train(copy.deepcopy(monitor), [100])
     assert sorted(steps_in(tmp_path, "norms/weights")) == [0, 100]
+
+
+def test_a_monitor_that_is_dropped_stops_sampling(tmp_path):
+    before = set(threading.enumerate())
+    monitor = Monitor(tmp_path, system_metrics="1h")
+    monitor.step(7)
+    [sampler] = set(threading.enumerate()) - before
+    del monitor
+    wait_for(sampler.is_alive, False)
+    wait_for(lambda: steps_in(tmp_path, "system/memory_percent"), [7])
 
 
 def test_system_metrics_cover_the_processor_the_memory_and_each_gpu(tmp_path):

@@ -121,12 +121,22 @@ def test_auc_stays_close_when_it_has_to_join_scores(writer, monkeypatch):
         ("accuracy", ([0, 2], [0.1, 0.9]), "labels must be 0 or 1"),
         ("auc", ([0, 1], np.ones((2, 3))), "one class's column"),
         ("mean", ([1, 2], [1, 2, 3]), "weights of shape"),
+        ("mean", (np.ones((2, 3)), np.ones((3, 2))), "weights of shape"),
+        ("accuracy", (np.ones((2, 3), int), np.ones((3, 2), int)), "order their axes alike"),
+        ("recall", (np.ones((2, 3), int), np.ones((3, 2, 5))), "order their axes alike"),
+        ("auc", (np.ones((2, 3)), np.ones((3, 2))), "order their axes alike"),
         ("mean", (1, -1), "weights must be 0 or more"),
     ],
 )
 def test_a_wrong_batch_names_the_tag(writer, metric, batch, cause):
     with pytest.raises(ValueError, match=f"Cannot log 'm': .*{cause}"):
         result(writer, metric, batch)
+
+
+@pytest.mark.parametrize("metric", ["precision", "recall"])
+def test_a_wrong_positive_class_raises_at_the_call(writer, metric):
+    with writer.stage("test") as stage, pytest.raises(TypeError, match=r"'m': positive must"):
+        getattr(stage, metric)("m", [1], [1], positive="cat")
 
 
 def test_a_tag_is_one_kind_of_metric(writer):

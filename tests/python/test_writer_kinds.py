@@ -136,6 +136,16 @@ def test_boxes_are_outlined_and_labelled_even_past_the_edge(writer):
     assert (pixels[44:51, 10:24] == 255).all(axis=-1).sum() == 24  # The ink of C, A and T.
 
 
+def test_a_label_stays_whole_at_the_edge_and_loses_its_accents(writer):
+    def ink(tag, left, label):
+        boxes = np.array([[left, 5, left + 8, 15]])
+        writer.add_image_with_boxes(tag, np.zeros((3, 20, 60)), boxes, labels=label)
+        return np.count_nonzero(np.array(picture(writer, tag))[..., 1])
+
+    assert ink("edge", 50, "café\n[7]") == ink("within", 0, "CAFE [7]") > 0
+    assert ink("outside", 70, "cat") == 0
+
+
 def test_a_video_of_few_colours_is_exact_and_loops(writer):
     clip = RANDOM.integers(0, 6, (1, 4, 3, 9, 11), np.uint8) * 51
     writer.add_video("v", clip, fps=10)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+import weakref
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
@@ -16,6 +17,7 @@ from tensorglass._monitoring.profilers import StepProfiler
 from tensorglass._monitoring.schedule import Chosen, Every, Interval, Steps, to_seconds
 from tensorglass._monitoring.system import SystemSampler
 from tensorglass._writing.arguments import PathLike, resolve_folder, to_integer
+from tensorglass._writing.base_writer import LatestStep
 from tensorglass._writing.summary_writer import LazyWriter, SummaryWriter
 
 if TYPE_CHECKING:
@@ -75,7 +77,7 @@ class Monitor:
         self._writer: SummaryWriter | None = None
         self._sampler: SystemSampler | None = None
         self._profiler: StepProfiler | None = None
-        self._latest_step = 0
+        self._latest = LatestStep()
         self._rate_since: tuple[int, float] | None = None
         self._is_started = False
 
@@ -120,7 +122,7 @@ class Monitor:
 
     def due(self, step: int) -> Due:
         """For hooks that must fetch values beforehand: ask once a step, then call `record`."""
-        self._latest_step = step
+        self._latest.step = step
         if not self._is_started:
             self._start()
         scalars, histograms = self._scalars.take(step), self._histograms.take(step)
@@ -177,11 +179,14 @@ class Monitor:
         if self._system_seconds:
             with self._guard("start the system's metrics"):
                 writer = self.writer  # Made here, so that two threads never race to make it.
+                # The thread must not keep the monitor alive: a finished run would go on growing.
+                latest = self._latest
                 self._sampler = SystemSampler(
                     self._system_seconds,
-                    lambda scalars: writer.log(scalars, self._latest_step),
+                    lambda scalars: writer.log(scalars, latest.step),
                     self._guard,
                 )
+                weakref.finalize(self, self._sampler.ask_to_stop).atexit = False
 
     def flush(self) -> None:
         if self._writer is not None:

@@ -27,8 +27,11 @@ class SystemSampler:
         self._thread = threading.Thread(target=self._run, name="tensorglass-system", daemon=True)
         self._thread.start()
 
-    def stop(self) -> None:
+    def ask_to_stop(self) -> None:
         self._stopping.set()
+
+    def stop(self) -> None:
+        self.ask_to_stop()
         # A driver that hangs must not hold up the end of training.
         self._thread.join(timeout=5)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tensorglass import _writer
-from tensorglass._arrays import is_jax_array, is_torch_tensor, to_array
+from tensorglass._arrays import is_jax_array, is_torch_module, is_torch_tensor, to_array
 
 
 def flatten(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -34,6 +34,8 @@ def _children(tree: Any) -> list[tuple[Any, Any]] | None:
         return None
     if isinstance(tree, Mapping):
         return list(tree.items())
+    if is_torch_module(tree):  # As a leaf it would be taken for a function, and called.
+        return [(name.replace(".", "/"), tensor) for name, tensor in tree.named_parameters()]
     if isinstance(tree, (list, tuple)):
         if hasattr(tree, "_fields"):
             return list(zip(tree._fields, tree))

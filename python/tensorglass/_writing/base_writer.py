@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -36,12 +37,20 @@ class LatestStep:
 
 
 class BaseWriter:
+    """Subclasses override methods, so one calls another only where and as PyTorch's does."""
+
     def __init__(self, native: _writer.Writer, folder: str, latest: LatestStep) -> None:
         self._native = native
         self._folder = folder
         self._latest = latest
         self.log_dir: PathLike = folder
         self.file_writer = FileWriter(native, folder)
+        self.all_writers = {folder: self.file_writer}  # It flushes and closes the sub-runs too.
+
+    @functools.cached_property
+    def default_bins(self) -> list[float]:
+        """The edges that `bins="tensorflow"` stands for. They can be replaced."""
+        return dashboards.tensorflow_edges()
 
     def get_logdir(self) -> PathLike:
         return self.log_dir
@@ -116,6 +125,8 @@ class BaseWriter:
     ) -> None:
         with blaming(tag):
             array, when = to_real_array(values), to_when(global_step, walltime)
+            if isinstance(bins, str) and bins == "tensorflow":
+                bins = vars(self).get("default_bins", bins)
             edges = dashboards.histogram_edges(array, bins)
             most = 0 if max_bins is None else to_count(max_bins, "max_bins")
         self._native.add_histogram(tag, array, when, edges, most)
@@ -162,7 +173,7 @@ class BaseWriter:
         walltime: float | None = None,
         dataformats: str = "NCHW",
     ) -> None:
-        self.add_image(tag, img_tensor, global_step, walltime, dataformats)
+        BaseWriter.add_image(self, tag, img_tensor, global_step, walltime, dataformats)
 
     def add_image_with_boxes(
         self,
@@ -178,7 +189,7 @@ class BaseWriter:
         with blaming(tag):
             image = images.to_image(img_tensor, dataformats)
             pixels = draw_boxes(image, to_real_array(box_tensor), labels, to_number(rescale))
-        self.add_image(tag, pixels, global_step, walltime, "HWC")
+        BaseWriter.add_image(self, tag, pixels, global_step, walltime, "HWC")
 
     def add_figure(
         self,
@@ -190,7 +201,7 @@ class BaseWriter:
     ) -> None:
         with blaming(tag):
             pixels = images.render_figures(figure if isinstance(figure, list) else [figure], close)
-        self.add_image(tag, pixels, global_step, walltime, "HWC")
+        self.add_image(tag, pixels.transpose(2, 0, 1), global_step, walltime, dataformats="CHW")
 
     def add_video(
         self,
@@ -309,12 +320,12 @@ class BaseWriter:
     def add_custom_scalars_multilinechart(
         self, tags: Sequence[str], category: str = "default", title: str = "untitled"
     ) -> None:
-        self.add_custom_scalars({category: {title: ["Multiline", tags]}})
+        BaseWriter.add_custom_scalars(self, {category: {title: ["Multiline", tags]}})
 
     def add_custom_scalars_marginchart(
         self, tags: Sequence[str], category: str = "default", title: str = "untitled"
     ) -> None:
-        self.add_custom_scalars({category: {title: ["Margin", tags]}})
+        BaseWriter.add_custom_scalars(self, {category: {title: ["Margin", tags]}})
 
     def add_mesh(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,10 +22,11 @@ _GLYPHS = {
     **dict(zip("JKLMNOPQR", ("8gf", "v4r", "vgg", "v242v", "v24v", "ehhe", "v52", "eh9m", "v5q"))),
     **dict(zip("STUVWXYZ", ("il9", "1v1", "vgv", "7o7", "v848v", "r4r", "3s3", "plj"))),
     **dict(
-        zip("0123456789", ("vhv", "ivg", "tln", "hlv", "74v", "nlt", "vlt", "11v", "vlv", "nlv"))
+        zip("0123456789", ("vhv", "ivg", "tln", "hlv", "74v", "nlt", "vlt", "1t3", "vlv", "nlv"))
     ),
     **dict(zip(" .,:-_+=", ("00", "g", "g8", "a", "444", "ggg", "4e4", "aaa"))),
     **dict(zip("/%()#'!?", ("o43", "p4j", "eh", "he", "avava", "3", "n", "1l2"))),
+    **dict(zip('[]<>*|";', ("vh", "hv", "4ah", "ha4", "a4a", "v", "303", "ga"))),
 }
 
 
@@ -64,12 +66,14 @@ def _draw_box(canvas: Array, corners: list[int], label: str) -> None:
         _paint(_region(canvas, row, left, _LINE_WIDTH, right + 1 - left), _RED)
     for column in (left, right + 1 - _LINE_WIDTH):
         _paint(_region(canvas, top, column, bottom + 1 - top, _LINE_WIDTH), _RED)
-    if not label:
+    label = _plain(label)
+    if not label or right < 0 or bottom < 0 or top >= len(canvas) or left >= canvas.shape[1]:
         return
     ink = _render(label, zoom=1 + min(canvas.shape[:2]) // 200)
     height, width = ink.shape
     label_top = max(0, min(bottom + 1, len(canvas)) - height)
-    plate = _region(canvas, label_top, max(0, left), height, width)
+    label_left = max(0, min(left, canvas.shape[1] - width))
+    plate = _region(canvas, label_top, label_left, height, width)
     _paint(plate, _RED)
     plate[ink[: plate.shape[0], : plate.shape[1]], :3] = _WHITE
 
@@ -83,8 +87,14 @@ def _paint(region: Array, color: tuple[int, int, int]) -> None:
     region[..., 3:] = 255
 
 
+def _plain(text: str) -> str:
+    """One line of capitals, without accents."""
+    letters = unicodedata.normalize("NFKD", " ".join(text.split())).upper()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def _render(text: str, zoom: int) -> Array:
-    glyphs = (_GLYPHS.get(character, _GLYPHS["?"]) for character in text.upper())
+    glyphs = (_GLYPHS.get(character, _GLYPHS["?"]) for character in text)
     columns = np.array([int(column, 32) for column in "0".join(glyphs)])
     ink = np.pad((columns >> np.arange(5)[:, np.newaxis]) & 1 == 1, 1)
     return ink.repeat(zoom, axis=0).repeat(zoom, axis=1)

@@ -16,8 +16,8 @@ Choice = Union[bool, float, str]
 def to_scalars(scalars: Mapping[Any, Any], prefix: str = "") -> list[tuple[str, float]]:
     pairs = []
     for key, value in scalars.items():
-        if type(value) is float and type(key) is str and key.isascii():
-            pairs.append((prefix + key, value))
+        if type(value) is float and type(key) is str and (tag := prefix + key).isascii():
+            pairs.append((tag, value))
         elif isinstance(value, Mapping):
             pairs += to_scalars(value, f"{prefix}{key}/")
         else:
@@ -25,6 +25,13 @@ def to_scalars(scalars: Mapping[Any, Any], prefix: str = "") -> list[tuple[str, 
             with blaming(tag):
                 pairs.append((tag, to_number(value)))
     return pairs
+
+
+def tensorflow_edges() -> list[float]:
+    positive = [1e-12]
+    while positive[-1] * 1.1 < 1e20:
+        positive.append(positive[-1] * 1.1)
+    return [*(-edge for edge in reversed(positive)), 0, *positive]
 
 
 def histogram_edges(values: Array, bins: Any) -> list[float]:

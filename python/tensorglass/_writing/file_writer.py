@@ -29,6 +29,8 @@ class FileWriter:
     def add_event(self, event: Any, step: Any = None, walltime: float | None = None) -> None:
         """`event` is an Event message, whose time and step are set here."""
         with blaming("event"):
+            if not hasattr(event, "wall_time"):
+                raise TypeError(f"expected an Event message, not {type(event).__name__}")
             number, seconds = to_when(step, walltime)
             event.wall_time = time.time() if seconds is None else seconds
             if step is not None:
@@ -41,6 +43,20 @@ class FileWriter:
             message = _serialize(graph_def)
         self._native.add_graph_def(message, (0, None))
 
+    def add_graph(self, graph_profile: Any, walltime: float | None = None) -> None:
+        """`graph_profile` is a GraphDef and a RunMetadata, as PyTorch's tracer returns them."""
+        with blaming("graph"):
+            graph, metadata = map(_serialize, graph_profile)
+            when = to_when(None, walltime)
+        self._native.add_graph_def(graph, when)
+        self._native.add_run_metadata("step1", metadata, when)
+
+    def add_onnx_graph(self, graph: Any, walltime: float | None = None) -> None:
+        """`graph` is a GraphDef already, as in PyTorch."""
+        with blaming("graph"):
+            message, when = _serialize(graph), to_when(None, walltime)
+        self._native.add_graph_def(message, when)
+
     def add_run_metadata(self, run_metadata: Any, tag: str, global_step: Any = None) -> None:
         with blaming(tag):
             message, when = _serialize(run_metadata), to_when(global_step)
@@ -51,6 +67,9 @@ class FileWriter:
 
     def close(self) -> None:
         self._native.close()
+
+    def reopen(self) -> None:
+        """Is never needed: logging after `close` starts a new file."""
 
 
 def _serialize(message: Any) -> bytes:

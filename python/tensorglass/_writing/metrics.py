@@ -37,6 +37,7 @@ def classify(labels: Any, predictions: Any, weights: Any, threshold: float) -> C
             truths, "with one float a label; otherwise pass integer classes or all scores"
         )
         guesses = guesses > threshold
+    _check_same_layout(truths, guesses)
     if truths.dtype.kind == "f" and np.any(truths != np.round(truths)):
         raise ValueError("labels must be whole numbers")
     return Classified(
@@ -56,6 +57,7 @@ def score(labels: Any, scores: Any, weights: Any) -> tuple[Array, Array, Array]:
             raise ValueError("AUC takes one score a label, or two; pass one class's column")
         # Orders the examples alike for probabilities and for logits.
         values = values[..., 1] - values[..., 0]
+    _check_same_layout(truths, values)
     return truths.ravel() == 1, values.ravel(), _spread(weights, truths.shape)
 
 
@@ -67,6 +69,20 @@ def _check_scores_by_class(labels: Array, scores: Array) -> None:
         )
 
 
+def _check_same_layout(labels: Array, predictions: Array) -> None:
+    if _is_rearranged(labels.shape, predictions.shape):
+        raise ValueError(
+            f"labels of shape {list(labels.shape)} do not fit predictions for the shape "
+            f"{list(predictions.shape)}; order their axes alike, with any classes last"
+        )
+
+
+def _is_rearranged(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    """Whether flattening two shapes of one size would pair the wrong elements."""
+    first, second = ([size for size in shape if size != 1] for shape in (one, other))
+    return first != second and sorted(first) == sorted(second)
+
+
 def _check_binary(labels: Array, advice: str) -> None:
     if not np.all((labels == 0) | (labels == 1)):
         raise ValueError(f"labels must be 0 or 1 {advice}")
@@ -76,7 +92,7 @@ def _spread(weights: Any, shape: tuple[int, ...]) -> Array:
     array = to_real_array(1.0 if weights is None else weights).astype(np.float64)
     if not np.all(array >= 0):
         raise ValueError("weights must be 0 or more")
-    if array.size != math.prod(shape):
+    if array.size != math.prod(shape) or _is_rearranged(array.shape, shape):
         try:
             array = np.broadcast_to(array, shape)
         except ValueError:
@@ -133,7 +149,7 @@ class _ShareOfHits(Metric):
 
     def result(self) -> float:
         if self._positive is not None:
-            classes = {int(self._positive)}
+            classes = {self._positive}
         elif self._class_count == 2 and self._seen <= {-1, 0, 1}:
             classes = {1}
         else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tensorglass import _writer
 from tensorglass._writing import metrics
-from tensorglass._writing.arguments import blaming, to_when
+from tensorglass._writing.arguments import blaming, to_integer, to_when
 from tensorglass._writing.base_writer import BaseWriter, LatestStep
 
 if TYPE_CHECKING:
@@ -78,7 +78,8 @@ class Stage(BaseWriter):
         """Of the class `positive`; by default class 1 of two, or the mean over more than two."""
         with blaming(tag), self._lock:
             batch = metrics.classify(labels, predictions, weights, threshold)
-            self._metric(tag, metrics.Precision).add(batch, positive)
+            chosen = None if positive is None else to_integer(positive, "positive")
+            self._metric(tag, metrics.Precision).add(batch, chosen)
 
     def recall(
         self,
@@ -92,7 +93,8 @@ class Stage(BaseWriter):
         """Of the class `positive`; by default class 1 of two, or the mean over more than two."""
         with blaming(tag), self._lock:
             batch = metrics.classify(labels, predictions, weights, threshold)
-            self._metric(tag, metrics.Recall).add(batch, positive)
+            chosen = None if positive is None else to_integer(positive, "positive")
+            self._metric(tag, metrics.Recall).add(batch, chosen)
 
     def auc(self, tag: str, labels: Any, scores: Any, weights: Any = None) -> None:
         """The area under the ROC curve, for labels of 0 and 1. Scores may be logits."""

@@ -1,5 +1,6 @@
 """The same calls, made on PyTorch's writer and on ours, give TensorBoard equal values."""
 
+import collections
 import inspect
 import io
 
@@ -10,13 +11,16 @@ from google.protobuf import text_format
 from matplotlib import pyplot
 from PIL import Image
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+from tensorboard.compat.proto.config_pb2 import RunMetadata
+from tensorboard.compat.proto.graph_pb2 import GraphDef
 from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData
 from tensorboard.plugins.mesh.plugin_data_pb2 import MeshPluginData
 from tensorboard.plugins.projector.projector_config_pb2 import ProjectorConfig
 from tensorboard.util.tensor_util import make_ndarray
+from torch.utils.tensorboard import FileWriter
 from torch.utils.tensorboard import SummaryWriter as TorchWriter
 
-from tensorglass import SummaryWriter
+from tensorglass import Monitor, SummaryWriter
 
 torch.manual_seed(0)
 VALUES = torch.randn(5000, requires_grad=True)
@@ -44,6 +48,11 @@ CALLS = {
     "histogram in automatic bins": lambda w: w.add_histogram("t", VALUES, 1, "fd"),
     "histogram in given bins": lambda w: w.add_histogram("t", VALUES, 1, [-1, 0, 0.5, 9, 10]),
     "histogram in fewer bins": lambda w: w.add_histogram("t", VALUES, 1, max_bins=100),
+    "histogram in the default bins": lambda w: w.add_histogram("t", VALUES, 1, w.default_bins),
+    "histogram in replaced default bins": lambda w: (
+        setattr(w, "default_bins", [-9, 0, 9]),
+        w.add_histogram("t", VALUES, 1),
+    ),
     "raw histogram": lambda w: w.add_histogram_raw("t", 0, 2, 3, 3, 5, [1, 2], [1, 2], 1),
     "image": lambda w: w.add_image("t", IMAGES[0] * 1.5 - 0.2, 1),
     "grey image": lambda w: w.add_image("t", IMAGES[0, 0], 1, dataformats="WH"),
@@ -129,6 +138,47 @@ def test_tensorboard_reads_equal_values(tmp_path, name):
     assert contents(ours) == contents(theirs) != []
 
 
+@pytest.mark.parametrize("name", CALLS)
+def test_a_subclass_sees_the_calls_that_it_would_under_pytorch(tmp_path, name):
+    def calls_seen(base):
+        seen = []
+
+        def spy(method):
+            def override(self, *arguments, **options):
+                seen.append((method, len(arguments), sorted(options)))
+                getattr(base, method)(self, *arguments, **options)
+
+            return override
+
+        overrides = {method: spy(method) for method in vars(TorchWriter) if method[:4] == "add_"}
+        with type("Subclass", (base,), overrides)(str(tmp_path)) as writer:
+            CALLS[name](writer)
+        return seen
+
+    assert calls_seen(SummaryWriter) == calls_seen(TorchWriter) != []
+
+
+def test_what_libraries_reach_for_behind_the_methods_is_there(tmp_path):
+    def call(writer):
+        assert set(dir(writer)) >= {name for name in dir(theirs) if name[0] != "_"}
+        [file_writer] = writer.all_writers.values()
+        assert set(dir(file_writer)) >= {name for name in vars(FileWriter) if name[0] != "_"}
+        file_writer.add_graph((GraphDef(node=[{"name": "a"}]), RunMetadata()), 5)
+        file_writer.add_onnx_graph(GraphDef(node=[{"name": "b"}]), 6)
+
+    def graphs(folder):
+        [file] = folder.glob("*tfevents*")
+        return [
+            (event.wall_time, event.graph_def, event.tagged_run_metadata.tag)
+            for event in LegacyEventFileLoader(str(file)).Load()
+            if not event.file_version
+        ]
+
+    with TorchWriter(str(tmp_path / "model")) as theirs:
+        folders = write_with_both(tmp_path, call)
+    assert graphs(folders[0]) == graphs(folders[1]) != []
+
+
 def test_an_embedding_has_the_same_files(tmp_path):
     metadata = [(index, f"word {index}") for index in range(11)]
     square = IMAGES[..., :6]
@@ -169,6 +219,8 @@ def test_every_method_takes_the_same_parameters(name):
         lambda t: t.to_sparse(),
         torch.nn.Parameter,
         list,
+        lambda t: [0.0, *t.requires_grad_()[1:]],
+        lambda t: collections.deque(t.requires_grad_()),
     ],
 )
 def test_unusual_tensors_are_taken_whole(tmp_path, convert):
@@ -193,3 +245,11 @@ def test_a_stage_takes_logits_that_need_gradients(tmp_path):
         stage.accuracy("accuracy", torch.tensor([0, 1, 1]), logits)
         stage.mean("loss", logits.mean(), 3)
     assert stage.results() == pytest.approx({"accuracy": 2 / 3, "loss": 7 / 6})
+
+
+def test_a_monitor_takes_a_module_for_its_parameters_and_never_calls_it(tmp_path):
+    model = torch.nn.Sequential(torch.nn.Linear(2, 2, bias=False))
+    model.register_forward_pre_hook(lambda *_: pytest.fail("The model was called."))
+    with Monitor(tmp_path, scalars_every=None) as monitor:
+        monitor.step(0, {"weights": model})
+    assert [tag for _, _, (tag, *_) in contents(tmp_path)] == ["weights/0/weight"]
