@@ -16,16 +16,19 @@ if TYPE_CHECKING:
     from tensorglass import notebook as notebook
     from tensorglass import torch as torch
     from tensorglass._monitoring.monitor import Monitor
-    from tensorglass._reading.logs import read
+    from tensorglass._reading.logs import Logs, read
+    from tensorglass._writing.stage import Stage
     from tensorglass._writing.summary_writer import SummaryWriter
 
     __version__: str
 
-__all__ = ["Monitor", "SummaryWriter", "read"]
+__all__ = ["Logs", "Monitor", "Stage", "SummaryWriter", "read"]
 
 _MODULES = ("estimator", "keras", "notebook", "torch")
 _HOMES = {
+    "Logs": ("_reading.logs", "Logs"),
     "Monitor": ("_monitoring.monitor", "Monitor"),
+    "Stage": ("_writing.stage", "Stage"),
     "SummaryWriter": ("_writing.summary_writer", "SummaryWriter"),
     "__version__": ("_writer", "VERSION"),
     "read": ("_reading.logs", "read"),
