@@ -22,6 +22,7 @@ export interface Catalog {
   /** Each set holds ascending indices into `tags`. */
   tag_sets: number[][];
   has_graphs: boolean;
+  has_live: boolean;
 }
 
 export async function fetchCatalog(): Promise<Catalog> {

@@ -7,12 +7,16 @@ export async function request(path: string, init?: RequestInit): Promise<Respons
 }
 
 /** Colab's proxy refuses POST, so its frames, which are marked as TensorBoard's are, ask with GET. */
-export function requestWithJson(path: string, json: string, signal?: AbortSignal): Promise<Response> {
+export function requestWithJson(
+  path: string,
+  json: string,
+  options?: Pick<RequestInit, "signal" | "keepalive">,
+): Promise<Response> {
   if (new URLSearchParams(location.search).get("tensorboardColab") === "true") {
-    return request(`${path}?${new URLSearchParams({ request: json })}`, { signal });
+    return request(`${path}?${new URLSearchParams({ request: json })}`, options);
   }
   const headers = { "Content-Type": "application/json" };
-  return request(path, { method: "POST", headers, body: json, signal });
+  return request(path, { method: "POST", headers, body: json, ...options });
 }
 
 export function describeError(error: unknown): string {

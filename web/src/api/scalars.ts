@@ -93,7 +93,7 @@ export async function fetchChart(query: ChartQuery, signal: AbortSignal): Promis
     smoothing: query.smoothing,
     superseded: query.superseded,
   });
-  const response = await requestWithJson("api/scalars/chart", body, signal);
+  const response = await requestWithJson("api/scalars/chart", body, { signal });
   return decodeChart(await response.arrayBuffer(), query);
 }
 

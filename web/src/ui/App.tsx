@@ -48,7 +48,7 @@ export function App() {
       />
       <div className="app-body">
         {sidebarOpen && (
-          <Sidebar>
+          <Sidebar label="Runs" listName="run list">
             <RunPanel />
           </Sidebar>
         )}

@@ -4,8 +4,14 @@ const NARROWEST_PX = 200;
 const WIDEST_PX = 640;
 const KEY_STEP_PX = 24;
 
-/** A pane at the left edge that can be widened, because run names get long. */
-export function Sidebar({ children }: { children: ReactNode }) {
+interface Props {
+  label: string;
+  listName: string;
+  children: ReactNode;
+}
+
+/** A pane at the left edge that can be widened, because names get long. */
+export function Sidebar({ label, listName, children }: Props) {
   const [width, setWidth] = useState(236);
   const resize = (wanted: number) => setWidth(Math.min(Math.max(wanted, NARROWEST_PX), WIDEST_PX));
 
@@ -19,12 +25,12 @@ export function Sidebar({ children }: { children: ReactNode }) {
   }
 
   return (
-    <aside className="sidebar" style={{ width }} aria-label="Runs">
+    <aside className="sidebar" style={{ width }} aria-label={label}>
       {children}
       <hr
         className="sidebar-handle"
         tabIndex={0}
-        aria-label="Width of the run list"
+        aria-label={`Width of the ${listName}`}
         aria-orientation="vertical"
         aria-valuenow={width}
         aria-valuemin={NARROWEST_PX}

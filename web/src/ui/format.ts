@@ -1,5 +1,5 @@
 /** Groups digits by hand: the first use of Intl costs tens of milliseconds, before the first chart. */
-export function formatCount(count: number | bigint): string {
+export function formatCount(count: number | bigint | string): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 

@@ -19,7 +19,7 @@ export interface View {
   hasData(catalog: Catalog): boolean;
   /** The code of a finding that earns the view a tab without data, in which to explain the lack. */
   lackFinding?: string;
-  /** False for a view that shows one run at a time, and so has no use for the run list. */
+  /** False for a view that chooses its runs itself, and so has no use for the run list. */
   comparesRuns: boolean;
   /** Wrap it in `lazyView` to keep its code out of the first download. */
   component: ComponentType<ViewProps>;
@@ -42,5 +42,12 @@ export const VIEWS: readonly View[] = [
     hasData: (catalog) => catalog.has_graphs,
     comparesRuns: false,
     component: lazyView(() => import("./graph/GraphView")),
+  },
+  {
+    id: "live",
+    title: "Live",
+    hasData: (catalog) => catalog.has_live,
+    comparesRuns: false,
+    component: lazyView(() => import("./live/LiveView")),
   },
 ];

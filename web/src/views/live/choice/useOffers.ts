@@ -1,0 +1,26 @@
+import { useMemo } from "react";
+import { useShallow } from "zustand/react/shallow";
+import type { TensorEntry, Worker } from "../../../api/live";
+import { useFrames } from "../data/frames";
+import { useLiveData } from "../data/store";
+import { arrangeCards, type CardEntry, isWatchable, keyOf } from "./cards";
+
+/** A card for all that can be shown: each tensor of a worker that trains, and the last frame of any other. */
+export function useOffers(shown: readonly Worker[]): CardEntry[] {
+  const catalogues = useLiveData((data) => data.catalogues);
+  // The list of workers is new every second, and frames more often. Neither may rebuild thousands of cards.
+  const keys = useLiveData(useShallow(() => shown.map(keyOf)));
+  const lastFrames = useFrames(
+    useShallow(({ latest }) =>
+      shown.map((worker) => (isWatchable(worker) ? null : latest.get(keyOf(worker)))),
+    ),
+  );
+  return useMemo(() => {
+    const offers = keys.map((key, index): [string, TensorEntry[]] => {
+      const tensors = catalogues.get(key)?.tensors ?? [];
+      const lastFrame = lastFrames[index];
+      return [key, lastFrame === null ? tensors : tensors.filter(({ name }) => lastFrame?.tiles.has(name))];
+    });
+    return arrangeCards(offers);
+  }, [keys, catalogues, lastFrames]);
+}

@@ -1,0 +1,152 @@
+import { useEffect } from "react";
+import { create } from "zustand";
+import { describeError } from "../../../api/http";
+import {
+  fetchFrame,
+  fetchTensors,
+  fetchWorkers,
+  type TensorEntry,
+  type TensorView,
+  type Worker,
+} from "../../../api/live";
+import { Refresher } from "../../../api/refresher";
+import { isInSight, onSightChange } from "../../../api/visibility";
+import { withEntry } from "../../../state/collections";
+import { chooseWorkers, isWatchable, keyOf } from "../choice/cards";
+import { askedFps, useLiveSettings } from "../settings";
+import { Feed } from "./feed";
+import { forgetFrames, receiveFrame, useFrames } from "./frames";
+
+const LIST_PERIOD_MS = 1000;
+
+interface LiveData {
+  /** Null until the first answer. */
+  workers: Worker[] | null;
+  error: string | null;
+  /** These three are by worker, for those that are shown. */
+  feeds: ReadonlyMap<string, Feed>;
+  catalogues: ReadonlyMap<string, { edition: string; tensors: TensorEntry[] }>;
+  failures: ReadonlyMap<string, string>;
+}
+
+export const useLiveData = create<LiveData>(() => ({
+  workers: null,
+  error: null,
+  feeds: new Map(),
+  catalogues: new Map(),
+  failures: new Map(),
+}));
+
+const viewer = [...crypto.getRandomValues(new Uint8Array(12))]
+  .map((byte) => byte.toString(16).padStart(2, "0"))
+  .join("");
+
+function noteFailure(key: string, message: string | null): void {
+  const { failures } = useLiveData.getState();
+  if ((failures.get(key) ?? null) !== message)
+    useLiveData.setState({ failures: withEntry(failures, key, message) });
+}
+
+function shownWorkers(): Worker[] {
+  return chooseWorkers(useLiveData.getState().workers ?? [], useLiveSettings.getState().watched);
+}
+
+function openFeed({ run, worker }: Worker): void {
+  const key = keyOf({ run, worker });
+  const feed = new Feed(
+    { run, worker, viewer },
+    {
+      fetchFrame,
+      onFrame: (frame) => receiveFrame(key, frame),
+      onError: (message) => noteFailure(key, message),
+    },
+  );
+  useLiveData.setState(({ feeds }) => ({ feeds: withEntry(feeds, key, feed) }));
+}
+
+function closeFeed(key: string): void {
+  useLiveData.getState().feeds.get(key)?.close();
+  useLiveData.setState(({ feeds, catalogues, failures }) => ({
+    feeds: withEntry(feeds, key, null),
+    catalogues: withEntry(catalogues, key, null),
+    failures: withEntry(failures, key, null),
+  }));
+  forgetFrames(key);
+}
+
+function probeOf(worker: Worker): TensorView | null {
+  const name = useLiveData.getState().catalogues.get(keyOf(worker))?.tensors.at(0)?.name;
+  const hasFrame = useFrames.getState().latest.get(keyOf(worker))?.session === worker.session;
+  if (isWatchable(worker) || hasFrame || name === undefined) return null;
+  return { name, mode: "value", window: 2, slice: [], region: null, size: [256, 256], flat: false };
+}
+
+/** Keeps one feed for each worker that is shown. */
+function tendFeeds(): void {
+  const shown = new Map(shownWorkers().map((worker) => [keyOf(worker), worker]));
+  for (const key of useLiveData.getState().feeds.keys()) if (!shown.has(key)) closeFeed(key);
+  for (const [key, worker] of shown) {
+    if (!useLiveData.getState().feeds.has(key)) openFeed(worker);
+    const fps = isWatchable(worker) ? askedFps(useLiveSettings.getState()) : 0;
+    useLiveData
+      .getState()
+      .feeds.get(key)
+      ?.adjust({ fps, isInSight: isInSight(), probe: probeOf(worker) });
+  }
+}
+
+async function refreshCatalogue(worker: Worker): Promise<void> {
+  const key = keyOf(worker);
+  const edition = `${worker.session} ${worker.catalog_revision}`;
+  if (useLiveData.getState().catalogues.get(key)?.edition === edition) return;
+  try {
+    const tensors = worker.state === "unreadable" ? [] : await fetchTensors(worker);
+    useLiveData.setState(({ catalogues }) => ({
+      catalogues: withEntry(catalogues, key, { edition, tensors }),
+    }));
+    noteFailure(key, null);
+  } catch (error) {
+    noteFailure(key, describeError(error));
+  }
+}
+
+function startSync(): () => void {
+  let isStopped = false;
+  const refresher = new Refresher(async () => {
+    try {
+      useLiveData.setState({ workers: await fetchWorkers(), error: null });
+      await Promise.all(shownWorkers().map(refreshCatalogue));
+      if (!isStopped) tendFeeds();
+    } catch (error) {
+      useLiveData.setState({ error: describeError(error) });
+    }
+  });
+  const refresh = () => isInSight() && refresher.now();
+  refresher.now();
+  const timer = setInterval(refresh, LIST_PERIOD_MS);
+  const subscriptions = [
+    onSightChange(() => {
+      tendFeeds();
+      refresh();
+    }),
+    useLiveSettings.subscribe((settings, previous) => {
+      if (askedFps(settings) > 0 && useFrames.getState().position !== null)
+        useFrames.setState({ position: null });
+      if (settings.watched !== previous.watched) refresh();
+      if (settings.watched !== previous.watched || askedFps(settings) !== askedFps(previous)) tendFeeds();
+    }),
+  ];
+  return () => {
+    isStopped = true;
+    clearInterval(timer);
+    refresher.cancel();
+    for (const unsubscribe of subscriptions) unsubscribe();
+    for (const key of useLiveData.getState().feeds.keys()) closeFeed(key);
+    useFrames.setState({ position: null });
+  };
+}
+
+/** Follows the workers for as long as the view is open. */
+export function useLiveSync(): void {
+  useEffect(startSync, []);
+}
