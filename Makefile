@@ -54,7 +54,7 @@ test: test-cpp test-web test-e2e test-python
 test-cpp: build-with-tests
 	ctest --preset release
 
-test-web: build
+test-web: build-python
 	@scripts/install-browser.sh
 	cd web && npm test
 	cd web && npm run test:browser

@@ -52,6 +52,16 @@ struct Mesh {
   std::string json_config = "{}";
 };
 
+// A frame is a picture, [height, width] or [height, width, 3 or 4], and is shown as it is.
+enum class LiveSource { kVariables, kGradients, kActivations, kArrays, kFrames };
+
+// An array that a viewer can watch while the program runs.
+struct LiveArray {
+  std::string name;
+  ArrayView values;
+  LiveSource source = LiveSource::kArrays;
+};
+
 using HyperparameterValue = std::variant<double, bool, std::string>;
 
 struct Hyperparameter {

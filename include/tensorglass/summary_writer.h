@@ -80,6 +80,10 @@ class __attribute__((visibility("default"))) SummaryWriter {
   void AddSummary(std::string_view summary, Stamp at);
   void AddEvent(std::string_view event);
 
+  // Offers arrays to the page's live view: call it once a step. It copies only those that a viewer is due a
+  // frame of, and logs nothing.
+  void Publish(const std::vector<LiveArray>& arrays, int64_t step);
+
   // The writer of a folder within this one, such as "test". This writer owns, flushes and closes it.
   SummaryWriter& SubRun(const std::string& name);
 

@@ -61,6 +61,16 @@ struct GraphArguments {
   bool as_json = false;
 };
 
+struct LiveArguments {
+  std::vector<std::string> paths;
+  std::optional<std::string> run;
+  std::optional<std::string> worker;
+  std::optional<std::string> tensor;  // To save.
+  std::string output;
+  double timeout = 60;
+  bool as_json = false;
+};
+
 // Calls `on_listening` once the server can be reached and found.
 int Serve(const ServeArguments& arguments, const std::function<void()>& on_listening);
 
@@ -72,5 +82,6 @@ int Execute(const DemoArguments& arguments);
 int Execute(const ExportArguments& arguments);
 int Execute(const DoctorArguments& arguments);
 int Execute(const GraphArguments& arguments);
+int Execute(const LiveArguments& arguments);
 
 }  // namespace tensorglass::cli

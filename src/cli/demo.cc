@@ -49,6 +49,7 @@ Result<void> TrainAndServe(const std::string& folder, const ServerOptions& optio
 
   do {
     live->Step(UnixSeconds());
+    live->Publish();
     if (Result<void> flushed = live->Flush(); !flushed) return flushed;
   } while (!stop.Wait(kPauseBetweenSteps));
   return {};

@@ -72,6 +72,7 @@ class CommandLine {
     AddExport();
     AddDoctor();
     AddGraph();
+    AddLive();
   }
 
   int Execute(std::vector<std::string> words) {
@@ -230,6 +231,29 @@ class CommandLine {
     command.callback([this] { status_ = cli::Execute(graph_); });
   }
 
+  void AddLive() {
+    CLI::App& command = *app_.add_subcommand("live", "List trainers and their tensors, or save a tensor");
+    AddPaths(command, live_.paths);
+    command.add_option("--run", live_.run, "Only this run")->type_name("RUN");
+    command.add_option("--worker", live_.worker, "Only this worker")->type_name("NAME");
+    CLI::Option* save =
+        command.add_option("--save", live_.tensor, "Save this tensor, at the trainer's next step");
+    CLI::Option* output =
+        command.add_option("-o,--output", live_.output, "Where to save it: a .npy or .png file");
+    save->type_name("TENSOR")->needs(output);
+    output->type_name("FILE")->needs(save);
+    command.add_option("--timeout", live_.timeout, "How long to wait for that step (60)")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber);
+    command.add_flag("--json", live_.as_json, "Print JSON")->excludes(save);
+    command.callback([this] {
+      RequirePaths(live_.paths);
+      if (live_.tensor && !live_.output.ends_with(".npy") && !live_.output.ends_with(".png"))
+        throw CLI::ValidationError("--output must end in .npy or .png.");
+      status_ = cli::Execute(live_);
+    });
+  }
+
   CLI::App app_{"See inside a training job.", "tensorglass"};
   Launch launch_;
   ServeArguments serve_;
@@ -241,6 +265,7 @@ class CommandLine {
   std::string export_format_;
   DoctorArguments doctor_;
   GraphArguments graph_;
+  LiveArguments live_;
   int status_ = 0;
 };
 

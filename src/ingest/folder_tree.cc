@@ -81,7 +81,7 @@ class FolderTree::Walker {
            fmt::format("Passed over {} whose target is missing.", CountOf(broken_links_.count, "link")),
            "If it should lead to logs, mount the disk that it points to, or mend the link."});
     }
-    return {std::move(graph_files_), std::move(findings_)};
+    return {std::move(graph_files_), std::move(live_folders_), std::move(findings_)};
   }
 
  private:
@@ -110,6 +110,7 @@ class FolderTree::Walker {
 
     const bool children_may_have_moved = relisted || replaced;
     for (const std::string& name : folder.entries.subfolders) {
+      if (ReportLiveFolder(pending, name)) continue;
       folders_.push_back({JoinPath(pending.path, name), JoinPath(pending.name, name), false, false,
                           children_may_have_moved});
     }
@@ -165,6 +166,16 @@ class FolderTree::Walker {
     }
   }
 
+  // Returns whether the subfolder is a live channel's. That is not entered: its files change many times a
+  // second, and each change would start a walk.
+  bool ReportLiveFolder(const Pending& parent, const std::string& name) {
+    if ((name != "tensorglass" && name != "beholder") || !parent.path.ends_with("/plugins")) return false;
+    const std::string run = fs::path(parent.name).parent_path();
+    live_folders_.push_back(
+        {run.empty() ? "." : EscapeInvalidUtf8(run), JoinPath(parent.path, name), name == "beholder"});
+    return name == "tensorglass";
+  }
+
   // Escaping can make two names alike.
   std::string UniqueName(const std::string& relative_path) {
     const std::string plain = relative_path.empty() ? "." : EscapeInvalidUtf8(relative_path);
@@ -181,6 +192,7 @@ class FolderTree::Walker {
   std::deque<Pending> folders_;
   std::deque<Pending> links_;
   std::vector<GraphFile> graph_files_;
+  std::vector<LiveFolder> live_folders_;
   std::vector<Finding> findings_;
   PassedOver temporary_files_;
   PassedOver broken_links_;

@@ -26,6 +26,7 @@ struct RunFolder {
 
 struct WalkResult {
   std::vector<GraphFile> graph_files;
+  std::vector<LiveFolder> live_folders;
   std::vector<Finding> findings;  // What stood in the way.
 };
 

@@ -59,6 +59,7 @@ bool Loader::WaitForFirstPass(std::chrono::milliseconds timeout) {
 void Loader::Walk() {
   WalkResult walked = tree_.Walk([this](const RunFolder& folder) { scheduler_.Offer(folder); });
   store_.SetGraphFiles(std::move(walked.graph_files));
+  store_.SetLiveFolders(std::move(walked.live_folders));
   store_.SetFolderFindings(std::move(walked.findings));
   scheduler_.FinishWalk();
 }

@@ -86,6 +86,7 @@ Response Catalog(const Site& site, const Request& /*request*/) {
                   {"title", EscapeInvalidUtf8(site.title)},
                   {"following", site.is_following},
                   {"has_graphs", site.graphs.HasAny()},
+                  {"has_live", !site.store.LiveFolders().empty()},
                   {"roots", json::array()},
                   {"runs", json::array()}};
   for (const LogRoot& root : site.roots) catalog["roots"].push_back(EscapeInvalidUtf8(root.path));

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "server/process.h"
+#include "storage/process.h"
 
 namespace tensorglass {
 

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "server/catalog_routes.h"
 #include "server/graph_routes.h"
+#include "server/live_routes.h"
 #include "server/page_files.h"
 #include "server/scalar_routes.h"
 #include "server/tensorboard_routes.h"
@@ -35,6 +36,10 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/graph/findings", "GET", graph_routes::Findings},
     Endpoint{"/api/graph/analysis", "GET", graph_routes::Analysis},
     Endpoint{"/api/graph/node", "GET", graph_routes::NodeDetails},
+    Endpoint{"/api/live", "GET", live_routes::List},
+    Endpoint{"/api/live/tensors", "GET", live_routes::Tensors},
+    Endpoint{"/api/live/frame", "GET", live_routes::Frame},
+    Endpoint{"/api/live/frame", "POST", live_routes::Frame},
     Endpoint{"/data/runs", "GET", tensorboard_routes::Runs},
     Endpoint{"/data/plugin/scalars/tags", "GET", tensorboard_routes::ScalarTags},
     Endpoint{"/data/plugin/scalars/scalars", "GET", tensorboard_routes::Scalars},

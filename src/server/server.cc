@@ -49,6 +49,8 @@ Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::st
       site_{store_,
             graphs_,
             doctor_,
+            workers_,
+            leases_,
             std::move(roots),
             options.title,
             fmt::format("{:08x}", std::random_device()()),

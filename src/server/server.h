@@ -51,6 +51,8 @@ class Server {
   Store store_;
   const GraphLibrary graphs_;
   const GraphDoctor doctor_;
+  const live::Workers workers_{};
+  const live::Leases leases_{};
   const Site site_;
   const Entrance entrance_;
   Loader loader_;

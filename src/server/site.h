@@ -7,6 +7,7 @@
 #include "analysis/graph/graph_doctor.h"
 #include "analysis/graph/graph_library.h"
 #include "ingest/log_roots.h"
+#include "live/leases.h"
 #include "store/store.h"
 
 namespace tensorglass {
@@ -16,6 +17,8 @@ struct Site {
   const Store& store;
   const GraphLibrary& graphs;
   const GraphDoctor& doctor;
+  const live::Workers& workers;
+  const live::Leases& leases;
   std::vector<LogRoot> roots;
   std::string title;
   std::string instance;       // Tells this server's ids and revisions from those of an earlier one.

@@ -54,6 +54,14 @@ void Store::SetGraphFiles(std::vector<GraphFile> files) {
   revisions_.catalog = revisions_.findings = revisions_.any;
 }
 
+void Store::SetLiveFolders(std::vector<LiveFolder> folders) {
+  const std::scoped_lock lock(mutex_);
+  if (folders == live_folders_) return;
+  Changed();
+  live_folders_ = std::move(folders);
+  revisions_.catalog = revisions_.any;
+}
+
 void Store::AddProgress(const LoadProgress& added) {
   const std::scoped_lock lock(mutex_);
   Changed();
@@ -102,6 +110,11 @@ std::vector<Finding> Store::FolderFindings() const {
 std::vector<GraphFile> Store::GraphFiles() const {
   const std::scoped_lock lock(mutex_);
   return graph_files_;
+}
+
+std::vector<LiveFolder> Store::LiveFolders() const {
+  const std::scoped_lock lock(mutex_);
+  return live_folders_;
 }
 
 Revisions Store::revisions() const {

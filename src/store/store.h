@@ -27,7 +27,8 @@ struct LoadProgress {
 // Each counter is the value of `any` at the last change of its kind.
 struct Revisions {
   uint64_t any = 0;
-  uint64_t catalog = 0;  // The runs, their start times, their scalar tags, or any graph or trace.
+  uint64_t catalog =
+      0;  // The runs, their start times, their scalar tags, or any graph, trace or live folder.
   uint64_t findings = 0;
 };
 
@@ -47,6 +48,15 @@ struct GraphFile {
   bool operator==(const GraphFile&) const = default;
 };
 
+// A run's plugins/tensorglass, where trainers publish their tensors, or its plugins/beholder.
+struct LiveFolder {
+  std::string run;
+  std::string path;
+  bool is_beholder = false;
+
+  bool operator==(const LiveFolder&) const = default;
+};
+
 using SharedRun = std::shared_ptr<const Run>;
 
 // The current snapshot of every run. Thread-safe: the lock is held only to swap or copy pointers.
@@ -59,6 +69,7 @@ class Store {
   void Publish(const std::string& name, std::string path, Run::Files files);
   void SetFolderFindings(std::vector<Finding> findings);
   void SetGraphFiles(std::vector<GraphFile> files);
+  void SetLiveFolders(std::vector<LiveFolder> folders);
   // Adds the counts, and latches `done`.
   void AddProgress(const LoadProgress& added);
 
@@ -72,6 +83,7 @@ class Store {
   std::vector<SharedRun> Runs() const;
   std::vector<Finding> FolderFindings() const;
   std::vector<GraphFile> GraphFiles() const;
+  std::vector<LiveFolder> LiveFolders() const;
   Revisions revisions() const;
   LoadProgress progress() const;
   StoreChanges ChangesSince(uint64_t revision) const;
@@ -91,6 +103,7 @@ class Store {
   std::vector<Entry> entries_;  // By run id. A removed run keeps its id in case it returns.
   std::vector<Finding> folder_findings_;
   std::vector<GraphFile> graph_files_;
+  std::vector<LiveFolder> live_folders_;
   LoadProgress progress_;
   Revisions revisions_;
   std::function<void()> listener_;

@@ -111,7 +111,10 @@ bool SummaryWriter::State::ApplyToAll(bool (EventStream::*action)()) {
     }
   }
   bool all_written = true;
-  for (State* state : states) all_written &= (state->stream.*action)();
+  for (State* state : states) {
+    if (action == &EventStream::Close) state->TakePublisher();
+    all_written &= (state->stream.*action)();
+  }
   warnings->Deliver();
   return all_written;
 }

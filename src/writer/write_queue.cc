@@ -1,12 +1,10 @@
 #include "writer/write_queue.h"
 
-#include <pthread.h>
-
-#include <csignal>
-#include <thread>
 #include <utility>
 
 #include <fmt/format.h>
+
+#include "base/background_thread.h"
 
 namespace tensorglass {
 namespace {
@@ -17,22 +15,6 @@ constexpr size_t kLargeBatch = size_t{256} << 10;
 constexpr size_t kSmallRecord = 1024;
 // A thread with nothing to do ends, so that many quiet runs cost none.
 constexpr std::chrono::seconds kLinger{5};
-
-// The thread blocks all signals: they are the trainer's, and SIGXFSZ would kill it.
-bool StartThread(std::function<void()> run) {
-  sigset_t all;
-  sigset_t usual;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &usual);
-  bool started = true;
-  try {
-    std::thread(std::move(run)).detach();
-  } catch (const std::system_error&) {
-    started = false;
-  }
-  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
-  return started;
-}
 
 }  // namespace
 
@@ -113,13 +95,12 @@ void WriteQueue::Wake(Lock& lock) {
     work_.notify_one();
     return;
   }
-  has_thread_ = StartThread([queue = shared_from_this()] { queue->Run(); });
+  has_thread_ = StartBackgroundThread([queue = shared_from_this()] { queue->Run(); });
   // At the system's limit on threads, the caller does the writing.
   if (!has_thread_ && !is_using_sink_) WriteBatch(lock);
 }
 
 void WriteQueue::Run() {
-  pthread_setname_np(pthread_self(), "tensorglass");
   Lock lock(mutex_);
   const auto has_work = [&] { return bytes_written_ < bytes_queued_ && !is_using_sink_; };
   while (work_.wait_for(lock, kLinger, [&] { return has_work() || is_closed_; }) && !is_closed_) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "live/publisher.h"
 #include "tensorglass/summary_writer.h"
 #include "writer/event_stream.h"
 
@@ -25,10 +26,14 @@ struct __attribute__((visibility("hidden"))) SummaryWriter::State {
   // Applies Flush or Close to this stream and to those of the sub-runs.
   bool ApplyToAll(bool (EventStream::*action)());
 
+  // Dropping it marks the worker as finished.
+  std::shared_ptr<live::Publisher> TakePublisher();
+
   const OutputFile::Settings settings;
   const size_t capacity;
   const std::shared_ptr<Warnings> warnings;
   EventStream stream;
+  std::shared_ptr<live::Publisher> publisher;     // Guarded by WriterLock.
   std::map<std::string, SummaryWriter> sub_runs;  // Guarded by WriterLock. It only grows.
 };
 

@@ -1,4 +1,4 @@
-#include "server/process.h"
+#include "storage/process.h"
 
 #include <spawn.h>
 #include <sys/wait.h>

@@ -32,6 +32,7 @@ inline std::string_view View(const nanobind::bytes& bytes) { return {bytes.c_str
 
 void BindArrays(nanobind::module_& module);
 void BindGraphs(nanobind::module_& module);
+void BindLive(nanobind::module_& module);
 void BindWriter(nanobind::module_& module);
 
 }  // namespace tensorglass::python

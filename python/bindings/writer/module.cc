@@ -8,5 +8,6 @@ NB_MODULE(_writer, module) {
   module.attr("VERSION") = TENSORGLASS_VERSION;
   tensorglass::python::BindArrays(module);
   tensorglass::python::BindGraphs(module);
+  tensorglass::python::BindLive(module);
   tensorglass::python::BindWriter(module);
 }

@@ -13,6 +13,8 @@ from tensorglass._arrays import to_number
 from tensorglass._monitoring import tensors as measure
 from tensorglass._monitoring.cluster import find_worker
 from tensorglass._monitoring.guard import Guard
+from tensorglass._monitoring.live import Live
+from tensorglass._monitoring.loop_tensors import LoopTensors
 from tensorglass._monitoring.profilers import StepProfiler
 from tensorglass._monitoring.schedule import Chosen, Every, Interval, Steps, to_seconds
 from tensorglass._monitoring.system import SystemSampler
@@ -35,6 +37,7 @@ class Options(TypedDict, total=False):
     trace_every: Interval
     system_metrics: bool | str | timedelta
     run: str | None
+    live: bool
 
 
 class Due(NamedTuple):
@@ -64,6 +67,7 @@ class Monitor:
         trace_every: Interval = None,
         system_metrics: bool | str | timedelta = False,
         run: str | None = None,
+        live: bool = True,
     ) -> None:
         self._root = resolve_folder(logdir)
         if run is not None:
@@ -80,6 +84,15 @@ class Monitor:
         self._latest = LatestStep()
         self._rate_since: tuple[int, float] | None = None
         self._is_started = False
+        self._is_live = bool(live)
+        self._make_live()
+
+    def _make_live(self) -> None:
+        # Weakly, so that a monitor that is dropped finishes at once.
+        monitor = weakref.proxy(self)
+        # For tensorglass's own hooks.
+        self.live = Live(lambda: monitor.logdir, self._guard, self._is_live)
+        self._loop_tensors = LoopTensors(self.live, self._guard)
 
     @property
     def writer(self) -> SummaryWriter:
@@ -102,9 +115,10 @@ class Monitor:
     def step(self, step: Any, tensors: Any = None, *, scalars: Any = None) -> None:
         """Logs whatever is due, after the step has run.
 
-        Both `tensors` and `scalars` are dicts, which may be nested, or JAX trees. A function in
-        place of a dict or of a value is called only when its result is needed. Each tensor gets
-        a norm and a histogram; one with no axes is a scalar.
+        Both `tensors` and `scalars` are dicts, which may be nested, or JAX trees. Each tensor gets
+        a norm and a histogram, and can be watched live; one with no axes is a scalar. Either
+        argument may be a function, which is called only when its result is needed. A function in
+        place of one tensor is not logged: it is called only while somebody watches it.
         """
         try:
             if type(step) is not int:
@@ -114,11 +128,20 @@ class Monitor:
                 self._profiler = StepProfiler(self._traces.take, self._guard, step)
             traces_next = self._profiler.between_steps(step, tensors, scalars)
             if due is not _NOTHING_DUE:
-                self.record(step, due, tensors, scalars=scalars)
+                self._loop_tensors.declare(self._record(step, due, tensors, scalars))
+            self._loop_tensors.step(step, tensors)
             if traces_next:
                 self._profiler.start(self.logdir)
         except Exception as error:
             self._guard.report("log a step", error)
+
+    def publish(self, name: str, value: Any, frame: bool = False) -> None:
+        """Lets viewers watch an array, or with `frame` a picture. None withdraws it.
+
+        The value is read, or if it is a function called, at the steps when somebody watches it.
+        """
+        with self._guard("publish a live tensor"):
+            self.live.publish(name, value, frame)
 
     def due(self, step: int) -> Due:
         """For hooks that must fetch values beforehand: ask once a step, then call `record`."""
@@ -134,10 +157,16 @@ class Monitor:
 
     def record(self, step: int, due: Due, tensors: Any = None, *, scalars: Any = None) -> None:
         """Writes what `due` asks for, from values such as `step` takes."""
+        self._record(step, due, tensors, scalars)
+
+    def _record(self, step: int, due: Due, tensors: Any, scalars: Any) -> dict[str, Any]:
+        """Returns the tensors by name."""
         values = self._rate(step) if due.scalars else {}
         norms = {}
-        leaves = self._leaves(tensors, "tensors") if due.scalars or due.histograms else []
-        for name, tensor in leaves:
+        leaves = self._leaves(tensors, "tensors") if due.scalars or due.histograms else {}
+        for name, tensor in leaves.items():
+            if measure.is_function(tensor):
+                continue
             with self._guard("log a tensor", name):
                 if measure.is_scalar(tensor):
                     values[name] = to_number(tensor)
@@ -147,23 +176,22 @@ class Monitor:
                 if due.histograms and not measure.is_empty(tensor):
                     self.writer.add_histogram(name, measure.to_magnitudes(tensor), step)
         if not due.scalars:
-            return
-        for name, scalar in self._leaves(scalars, "scalars"):
+            return leaves
+        for name, scalar in self._leaves(scalars, "scalars").items():
             with self._guard("log a scalar", name):
-                values[name] = to_number(scalar)
+                value = scalar() if measure.is_function(scalar) else scalar
+                values.update(
+                    {path: to_number(leaf) for path, leaf in measure.flatten(value, name)}
+                )
         with self._guard("write scalars"):
             self.writer.log({**measure.norm_scalars(norms), **values}, step)
+        return leaves
 
-    def _leaves(self, tree: Any, default_name: str) -> list[tuple[str, Any]]:
-        leaves = []
+    def _leaves(self, tree: Any, default_name: str) -> dict[str, Any]:
+        leaves: dict[str, Any] = {}
         with self._guard(f"read the {default_name}"):
-            for name, leaf in measure.flatten(tree):
-                if not callable(leaf) or hasattr(leaf, "shape"):
-                    leaves.append((name or default_name, leaf))
-                    continue
-                with self._guard("call a function", name or default_name):
-                    found = measure.flatten(leaf(), name)
-                    leaves += [(path or default_name, value) for path, value in found]
+            found = measure.flatten(tree() if measure.is_function(tree) else tree)
+            leaves.update((name or default_name, leaf) for name, leaf in found)
         if self._profiler is not None:
             self._profiler.notice(leaves)
         return leaves
@@ -194,6 +222,7 @@ class Monitor:
 
     def close(self) -> None:
         """Ends any trace and closes the files. A later step starts the monitor again."""
+        self.live.close()
         if self._profiler is not None:
             self._profiler.stop()
         if self._sampler is not None:
@@ -211,7 +240,11 @@ class Monitor:
     def __getstate__(self) -> Mapping[str, Any]:
         """A copy finds its own rank and opens its own file, as it may be in another process."""
         running = {"_writer": None, "_sampler": None, "_profiler": None, "_is_started": False}
-        return {**vars(self), **running}
+        return {**vars(self), **running, "live": None, "_loop_tensors": None}
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        vars(self).update(state)
+        self._make_live()
 
 
 def _to_system_seconds(system_metrics: object) -> float:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tensorglass import _writer
-from tensorglass._arrays import is_jax_array, is_torch_module, is_torch_tensor, to_array
+from tensorglass._arrays import Array, is_jax_array, is_torch_module, is_torch_tensor, to_array
 
 
 def flatten(tree: Any, name: str = "") -> Iterator[tuple[str, Any]]:
@@ -67,6 +67,10 @@ def _jax_key_name(key: Any) -> str:
     return str(next(names, key))
 
 
+def is_function(value: Any) -> bool:
+    return callable(value) and not hasattr(value, "shape") and not is_torch_module(value)
+
+
 def is_scalar(tensor: Any) -> bool:
     return isinstance(tensor, (float, int)) or len(getattr(tensor, "shape", [0])) == 0
 
@@ -75,7 +79,7 @@ def is_empty(tensor: Any) -> bool:
     return 0 in tuple(getattr(tensor, "shape", ()))
 
 
-def to_magnitudes(tensor: Any) -> Any:
+def to_magnitudes(tensor: Any) -> Array:
     """The values on this host; of complex numbers, their magnitudes."""
     array = to_array(tensor)
     return np.abs(array) if array.dtype.kind == "c" else array

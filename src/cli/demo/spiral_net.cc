@@ -136,6 +136,7 @@ Score SpiralNet::Train(std::span<const Example> batch, float learning_rate, Tape
 
   const Tensor rate = tape.Feed("Momentum/learning_rate", OneNumber(learning_rate));
   const auto update = [&](std::string_view name, Variable& variable, const Tensor& gradient) {
+    variable.gradient.values = gradient.values;
     tape.RunInPlace(name, "ApplyMomentum", {variable.value.node, rate.node, gradient.node}, variable.value,
                     [&] {
                       for (size_t i = 0; i < gradient.values.size(); ++i) {
@@ -148,7 +149,35 @@ Score SpiralNet::Train(std::span<const Example> batch, float learning_rate, Tape
   update("Momentum/update_hidden_kernel", hidden_kernel_, at_kernel);
   update("Momentum/update_hidden_bias", hidden_bias_, at_bias);
   update("Momentum/update_logits_kernel", logits_kernel_, at_output_kernel);
+  activations_ = static_cast<const Matrix&>(pass.hidden);
   return pass.score;
+}
+
+std::vector<LiveArray> SpiralNet::LiveArrays() const {
+  const auto view = [](const Matrix& matrix) {
+    return ArrayView(matrix.values.data(),
+                     {static_cast<int64_t>(matrix.rows), static_cast<int64_t>(matrix.columns)});
+  };
+  std::vector<LiveArray> arrays;
+  for (const Variable* variable : {&hidden_kernel_, &hidden_bias_, &logits_kernel_}) {
+    const std::string name(variable->value.node);
+    arrays.push_back({"weights/" + name, view(variable->value), LiveSource::kVariables});
+    arrays.push_back({"gradients/" + name, view(variable->gradient), LiveSource::kGradients});
+  }
+  arrays.push_back({"activations/hidden", view(activations_), LiveSource::kActivations});
+  return arrays;
+}
+
+std::vector<float> SpiralNet::DrawChances(size_t side) const {
+  const auto coordinate = [side](size_t index) {
+    return 2 * static_cast<float>(index) / static_cast<float>(side - 1) - 1;
+  };
+  std::vector<Example> places;
+  places.reserve(side * side);
+  for (size_t i = 0; i < side * side; ++i)
+    places.push_back({{coordinate(i % side), -coordinate(i / side)}, 0});
+  Tape tape(false);
+  return Forward(places, tape).chances.values;
 }
 
 Score SpiralNet::Evaluate(std::span<const Example> examples) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/demo/tape.h"
+#include "tensorglass/summaries.h"
 
 namespace tensorglass::demo {
 
@@ -34,15 +35,21 @@ class SpiralNet {
   Score Train(std::span<const Example> batch, float learning_rate, Tape& tape);
   Score Evaluate(std::span<const Example> examples) const;
 
+  // The weights, and the gradients and activations of the last batch. They last until the next one.
+  std::vector<LiveArray> LiveArrays() const;
+  // [side, side, 3]: for each place in the plane, its chance of lying on each arm.
+  std::vector<float> DrawChances(size_t side) const;
+
   float GradientNorm() const { return gradient_norm_; }  // Of the last batch.
   float WeightNorm() const;
 
  private:
   struct Variable {
     Variable(std::string_view name, size_t rows, size_t columns)
-        : value{{rows, columns}, name}, velocity(rows, columns) {}
+        : value{{rows, columns}, name}, gradient(rows, columns), velocity(rows, columns) {}
 
     Tensor value;
+    Matrix gradient;
     Matrix velocity;
   };
 
@@ -60,6 +67,7 @@ class SpiralNet {
   Variable hidden_kernel_;
   Variable hidden_bias_;
   Variable logits_kernel_;
+  Matrix activations_{0, 0};
   float gradient_norm_ = 0;
 };
 

@@ -112,6 +112,15 @@ void Training::Step(double wall_time) {
   eval_log_.Log({{"loss", held_out.loss}, {"accuracy", held_out.accuracy}}, at);
 }
 
+void Training::Publish() {
+  constexpr int64_t kSide = 48;
+  const std::vector<float> chances = state_.net.DrawChances(kSide);
+  std::vector<LiveArray> arrays = state_.net.LiveArrays();
+  arrays.push_back(
+      {"frames/spiral", {chances.data(), {kSide, kSide, SpiralNet::kArms}}, LiveSource::kFrames});
+  train_log_.Publish(arrays, state_.step - 1);
+}
+
 Result<void> Training::Flush() {
   if (train_log_.Flush() && eval_log_.Flush()) return {};
   return Failure(

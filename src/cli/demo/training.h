@@ -32,6 +32,8 @@ class Training {
                                  double wall_time);
 
   void Step(double wall_time);
+  // Lets the page watch the last step.
+  void Publish();
   Result<void> Flush();
 
   const Checkpoint& state() const { return state_; }

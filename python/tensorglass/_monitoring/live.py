@@ -1,0 +1,197 @@
+"""A hook's end of the live channel: lists its tensors, and hands over those that are watched."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from tensorglass import _writer
+from tensorglass._arrays import Array, is_torch_tensor
+from tensorglass._monitoring.guard import Guard
+from tensorglass._monitoring.tensors import is_function, to_magnitudes
+
+Source = Literal["variables", "gradients", "activations", "arrays", "frames"]
+Channels = Literal["first", "last", None]
+
+_TASK = "publish a live tensor"
+
+
+class _Entry(NamedTuple):
+    source: Source
+    shape: list[int] | None
+    dtype: str
+    channels: str
+
+
+class Live:
+    """The channel opens at the first frame that is asked about. No method raises."""
+
+    def __init__(self, find_folder: Callable[[], str], guard: Guard, is_enabled: bool) -> None:
+        self._find_folder = find_folder
+        self._guard = guard
+        self._is_enabled = is_enabled
+        self._catalog: dict[str, _Entry] = {}
+        self._published: dict[str, Any] = {}
+        self._publisher: _writer.Publisher | None = None
+        self._finish: Callable[[], object] | None = None
+
+    def declare(
+        self,
+        name: str,
+        source: Source,
+        shape: Iterable[int | None] | None = None,
+        dtype: str | None = None,
+        channels: Channels = None,
+    ) -> None:
+        if not self._is_enabled:
+            return
+        with self._guard(_TASK, name):
+            sizes = None if shape is None else [-1 if size is None else int(size) for size in shape]
+            entry = _Entry(source, sizes, dtype or "", channels or "unknown")
+            if self._catalog.get(name) != entry:
+                name.encode()  # Refuses what could not be declared when the channel opens.
+                self._catalog[name] = entry
+                if self._publisher is not None:
+                    self._publisher.declare(name, *entry)
+
+    def declare_value(self, name: str, source: Source, value: Any) -> None:
+        """Of a function nothing is known until it is called, and that waits for a viewer."""
+        with self._guard(_TASK, name):
+            if is_function(value) or not hasattr(value, "shape"):
+                self.declare(name, source)
+                return
+            is_torch = is_torch_tensor(value) and source != "arrays"
+            self.declare(
+                name, source, value.shape, _name_of_type(value), "first" if is_torch else None
+            )
+
+    def forget(self, name: str) -> None:
+        self._published.pop(name, None)
+        if self._catalog.pop(name, None) is not None and self._publisher is not None:
+            self._publisher.forget(name)
+
+    def publish(self, name: str, value: Any, is_frame: bool) -> None:
+        if value is None:
+            self.forget(name)
+        elif self._is_enabled:
+            self._published[name] = value
+            self.declare_value(name, "frames" if is_frame else "arrays", value)
+
+    def begin_frame(self, step: int) -> Frame | None:
+        """Once a step. None unless a viewer is due a frame."""
+        try:
+            publisher = self._publisher or self._open()
+            capture = publisher and publisher.begin_frame(step)
+            if publisher is None or capture is None:
+                return None
+            return Frame(publisher, capture, self._published, self._guard)
+        except Exception as error:
+            self._guard.report("open the live channel", error)
+            self._is_enabled = False
+            return None
+
+    def _open(self) -> _writer.Publisher | None:
+        if not self._is_enabled:
+            return None
+        publisher = _writer.Publisher(os.fsencode(self._find_folder()))
+        for name, entry in list(self._catalog.items()):
+            publisher.declare(name, *entry)
+        self._publisher = publisher
+        # Also runs at exit, so that only a killed trainer shows as killed.
+        self._finish = weakref.finalize(self, publisher.finish)
+        return publisher
+
+    def close(self) -> None:
+        """A later frame opens the channel again."""
+        finish, self._finish, self._publisher = self._finish, None, None
+        if finish is not None:
+            finish()
+
+
+class Frame:
+    """One step's values on their way to the viewers. Any thread may put them."""
+
+    def __init__(
+        self,
+        publisher: _writer.Publisher,
+        capture: _writer.Capture,
+        published: Mapping[str, Any],
+        guard: Guard,
+    ) -> None:
+        self._publisher = publisher
+        self._capture = capture
+        self._guard = guard
+        self._seconds = 0.0
+        self._depth = 0
+        names = capture.wanted()
+        self._published = {name: published[name] for name in names if name in published}
+        # What the hook is to fetch.
+        self.wanted = [name for name in names if name not in published]
+
+    @contextlib.contextmanager
+    def timed(self) -> Iterator[None]:
+        """Counts the block's time against the share of the training that viewers may take."""
+        start = time.perf_counter()
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+            if self._depth == 0:
+                self._seconds += time.perf_counter() - start
+
+    def put(self, name: str, tensor: Any) -> None:
+        """Copies the tensor, or what the function gives."""
+        with self.timed():
+            try:
+                value = tensor() if is_function(tensor) else tensor
+                array = _to_bits_or_array(value)
+                self._capture.put(name, array, _name_of_type(value) or array.dtype.name)
+            except Exception as error:
+                cause = str(error).strip().partition("\n")[0].rstrip(".")
+                self.miss(name, f"It could not be read: {type(error).__name__}: {cause}.")
+                self._guard.report(_TASK, error, name)
+
+    def miss(self, name: str, reason: str) -> None:
+        with self._guard(_TASK, name):
+            self._capture.miss(name, reason.encode(errors="backslashreplace").decode())
+
+    def charge(self, seconds: float) -> None:
+        """Like `timed`, for time that was measured otherwise."""
+        self._seconds += max(seconds, 0)
+
+    def cancel(self) -> None:
+        """For a frame whose step never ran. The viewers keep their last one."""
+        self._publisher.cancel_frame(self._capture)
+
+    def end(self, step: int | None = None) -> None:
+        """`step` corrects the one that the frame began with."""
+        if step is not None:
+            self._capture.set_step(step)
+        for name, value in self._published.items():
+            self.put(name, value)
+        self._publisher.end_frame(self._capture, self._seconds)
+
+
+def _name_of_type(tensor: Any) -> str:
+    dtype = getattr(tensor, "dtype", "")
+    return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
+
+
+def _to_bits_or_array(tensor: Any) -> Array:
+    """bfloat16 as its bits where that is simple, which leaves widening to the background thread."""
+    is_bfloat16 = _name_of_type(tensor) == "bfloat16"
+    if is_bfloat16 and isinstance(tensor, np.ndarray):
+        tensor = tensor.view(np.int16)
+    elif is_bfloat16 and is_torch_tensor(tensor) and not hasattr(tensor, "to_local"):
+        torch = sys.modules["torch"]
+        if tensor.layout == torch.strided:
+            tensor = tensor.detach().view(torch.int16)
+    return to_magnitudes(tensor)

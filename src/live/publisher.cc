@@ -1,0 +1,274 @@
+#include "live/publisher.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <set>
+#include <utility>
+
+#include "base/background_thread.h"
+#include "live/audience.h"
+#include "live/worker_folder.h"
+
+namespace tensorglass::live {
+namespace {
+
+using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
+
+// Of the training thread's time. Below the 5% that is promised, since a copy also evicts the cache.
+constexpr double kBudget = 0.03;
+// The most that is charged for a tensor's first fetch, which may compile code or touch new memory.
+constexpr Seconds kMostFirstCost = 30ms;
+constexpr auto kPauseUnwatched = 250ms;
+constexpr auto kPauseWatched = 25ms;
+constexpr auto kFastestBeat = 1s;
+constexpr auto kTrimPause = 10s;
+constexpr Clock::rep kNever = Clock::time_point::max().time_since_epoch().count();
+
+// Grows in the child of each fork.
+constinit std::atomic<unsigned> fork_generation = 0;
+
+}  // namespace
+
+struct Publisher::Shared {
+  // When the next frame may start, in ticks of the clock.
+  std::atomic<Clock::rep> due = kNever;
+  std::atomic<int64_t> step = 0;
+  std::atomic<bool> has_step = false;
+  const std::shared_ptr<BufferPool> pool = std::make_shared<BufferPool>();
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::vector<TensorInfo> catalog;
+  StringMap<size_t> index_of;
+  bool catalog_has_changed = true;
+  Audience::Plan plan;
+  // The frame that the trainer is filling, and who it is for. One that the trainer drops is forgotten.
+  std::weak_ptr<Capture> open_capture;
+  std::vector<std::string> open_for;
+  std::shared_ptr<Capture> delivered;
+  Seconds delivered_cost{};
+  bool is_finishing = false;
+  bool is_done = false;
+
+  void Declare(TensorInfo tensor) {
+    const auto [entry, is_new] = index_of.try_emplace(tensor.name, catalog.size());
+    if (is_new) catalog.emplace_back();
+    catalog_has_changed |= is_new || catalog[entry->second] != tensor;
+    catalog[entry->second] = std::move(tensor);
+  }
+};
+
+// The background thread's work.
+class Publisher::Loop {
+ public:
+  Loop(std::shared_ptr<Shared> shared, std::string run_folder)
+      : shared_(std::move(shared)), folder_(std::move(run_folder)) {}
+
+  void Run() {
+    for (bool is_last = false; !is_last;) {
+      try {
+        is_last = TakeNews();
+        if (is_last || Clock::now() >= next_look_) LookAtFolder(is_last);
+        if (!is_last) PlanFrame();
+        if (audience_) audience_->SendFrames(kBudget / std::max(usual_cost_.count(), 1e-6));
+      } catch (const std::exception&) {
+        // Memory ran out, most likely. Letting go of the viewers' frames is all that can help.
+        if (audience_) audience_->Dismiss();
+      }
+      if (!is_last) Wait();
+    }
+    if (audience_) audience_->Dismiss();
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->is_done = true;
+    shared_->changed.notify_all();
+  }
+
+ private:
+  // Returns whether the trainer has finished.
+  bool TakeNews() {
+    std::unique_lock lock(shared_->mutex);
+    const bool is_finishing = shared_->is_finishing;
+    if (!shared_->delivered) return is_finishing;
+    const std::shared_ptr<Capture> capture = std::move(shared_->delivered);
+    const std::vector<std::string> viewers = std::move(shared_->open_for);
+    const Seconds cost = shared_->delivered_cost;
+    const StringMap<Result<Snapshot>> results = capture->TakeResults();
+    for (const auto& [name, result] : results) {
+      // Only now is the shape of a function's result known, or the size of a batch.
+      const auto listed = shared_->index_of.find(name);
+      if (!result || listed == shared_->index_of.end()) continue;
+      const std::optional<Shape>& shape = shared_->catalog[listed->second].shape;
+      if (!shape || !CountValues(*shape)) shared_->Declare(result->info);
+    }
+    lock.unlock();
+    Charge(*capture, cost);
+    if (audience_) audience_->Receive(viewers, capture->start(), results);
+    return is_finishing;
+  }
+
+  // Puts the next frame off until the training has had its share of time. Some credit absorbs jitter.
+  void Charge(const Capture& capture, Seconds cost) {
+    constexpr auto kMostCredit = 200ms;
+    bool is_first = false;
+    for (const TensorInfo& tensor : capture.wanted()) is_first |= fetched_.insert(tensor.name).second;
+    if (is_first) cost = std::min(cost, kMostFirstCost);
+    usual_cost_ = is_first ? cost : 0.75 * usual_cost_ + 0.25 * cost;
+    affordable_ = std::max(affordable_, capture.start() - kMostCredit) +
+                  std::chrono::duration_cast<Clock::duration>(cost / kBudget);
+  }
+
+  void LookAtFolder(bool is_last) {
+    const Clock::time_point now = Clock::now();
+    const std::optional<int64_t> step =
+        shared_->has_step ? std::optional(shared_->step.load()) : std::nullopt;
+    const bool catalog_has_changed = CopyCatalog();
+    is_catalog_unwritten_ |= catalog_has_changed;
+    const bool has_news = step != beaten_step_ || is_catalog_unwritten_;
+    if (is_last || catalog_has_changed || now - last_beat_ >= (has_news ? kFastestBeat : kSlowestBeat)) {
+      folder_.Verify();
+      if (!folder_.channel()) audience_.reset();
+      // A folder that was deleted comes back only for a training that goes on.
+      if ((has_news || last_beat_ == Clock::time_point()) && folder_.Claim()) {
+        audience_.emplace(*folder_.channel(), folder_.session());
+        is_catalog_unwritten_ = true;
+      }
+      if (folder_.Beat(step, is_last, is_catalog_unwritten_ ? &catalog_ : nullptr))
+        is_catalog_unwritten_ = false;
+      beaten_step_ = step;
+      last_beat_ = now;
+    }
+    if (audience_)
+      audience_->ReadRequests([this](const std::string& name) { return SizeOf(name); }, catalog_has_changed);
+    if (now - last_trim_ > kTrimPause) {
+      shared_->pool->Trim();
+      last_trim_ = now;
+    }
+    next_look_ = now + (audience_ && !audience_->IsEmpty() ? kPauseWatched : kPauseUnwatched);
+  }
+
+  bool CopyCatalog() {
+    const std::scoped_lock lock(shared_->mutex);
+    if (!std::exchange(shared_->catalog_has_changed, false)) return false;
+    catalog_ = shared_->catalog;
+    return true;
+  }
+
+  std::optional<size_t> SizeOf(const std::string& name) const {
+    const auto tensor = std::ranges::find(catalog_, name, &TensorInfo::name);
+    if (tensor == catalog_.end()) return std::nullopt;
+    Shape known = tensor->shape.value_or(Shape());
+    std::erase(known, -1);
+    return CountValues(known).value_or(0);
+  }
+
+  void PlanFrame() {
+    const std::optional<Audience::Plan> plan = audience_ ? audience_->PlanFrame(affordable_) : std::nullopt;
+    const std::scoped_lock lock(shared_->mutex);
+    if (!shared_->open_capture.expired() || shared_->delivered) return;
+    shared_->plan = plan.value_or(Audience::Plan());
+    shared_->due = plan ? plan->due.time_since_epoch().count() : kNever;
+  }
+
+  void Wait() {
+    std::unique_lock lock(shared_->mutex);
+    shared_->changed.wait_for(lock, next_look_ - Clock::now(),
+                              [&] { return shared_->delivered || shared_->is_finishing; });
+  }
+
+  const std::shared_ptr<Shared> shared_;
+  WorkerFolder folder_;
+  std::optional<Audience> audience_;
+  std::vector<TensorInfo> catalog_;
+  bool is_catalog_unwritten_ = false;
+  std::optional<int64_t> beaten_step_;
+  std::set<std::string> fetched_;
+  Seconds usual_cost_{};
+  Clock::time_point affordable_;
+  Clock::time_point next_look_;
+  Clock::time_point last_beat_;
+  Clock::time_point last_trim_;
+};
+
+Publisher::Publisher(std::string run_folder) : shared_(std::make_shared<Shared>()) {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, [] { ++fork_generation; }); });
+  generation_ = fork_generation;
+  const bool has_started = StartBackgroundThread(
+      [shared = shared_, folder = std::move(run_folder)] { Loop(shared, folder).Run(); });
+  if (!has_started) shared_->is_done = true;
+}
+
+Publisher::~Publisher() { Finish(); }
+
+// The child of a fork lacks the thread, which may have held the lock.
+bool Publisher::IsInert() const { return fork_generation.load(std::memory_order_relaxed) != generation_; }
+
+void Publisher::Declare(TensorInfo tensor) {
+  if (IsInert()) return;
+  tensor.name = EscapeInvalidUtf8(tensor.name);
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->Declare(std::move(tensor));
+}
+
+void Publisher::Forget(const std::string& name) {
+  if (IsInert()) return;
+  const std::scoped_lock lock(shared_->mutex);
+  const auto entry = shared_->index_of.find(name);
+  if (entry == shared_->index_of.end()) return;
+  const size_t removed = entry->second;
+  shared_->index_of.erase(entry);
+  shared_->catalog.erase(shared_->catalog.begin() + static_cast<ptrdiff_t>(removed));
+  for (auto& [other, index] : shared_->index_of) index -= index > removed ? 1 : 0;
+  shared_->catalog_has_changed = true;
+}
+
+std::shared_ptr<Capture> Publisher::BeginFrame(int64_t step) {
+  shared_->step.store(step, std::memory_order_relaxed);
+  shared_->has_step.store(true, std::memory_order_release);
+  const Clock::rep due = shared_->due.load(std::memory_order_relaxed);
+  if (due == kNever || Clock::now().time_since_epoch().count() < due || IsInert()) [[likely]]
+    return nullptr;
+
+  const std::scoped_lock lock(shared_->mutex);
+  if (shared_->due.exchange(kNever) == kNever || shared_->is_finishing) return nullptr;
+  std::vector<TensorInfo> wanted;
+  for (const std::string& name : shared_->plan.names) {
+    const auto listed = shared_->index_of.find(name);
+    if (listed != shared_->index_of.end()) wanted.push_back(shared_->catalog[listed->second]);
+  }
+  auto capture = std::make_shared<Capture>(step, std::move(wanted), shared_->pool);
+  shared_->open_capture = capture;
+  shared_->open_for = shared_->plan.viewers;
+  return capture;
+}
+
+void Publisher::EndFrame(std::shared_ptr<Capture> capture, double seconds) {
+  if (IsInert()) return;
+  const std::scoped_lock lock(shared_->mutex);
+  if (capture != shared_->open_capture.lock()) return;
+  shared_->open_capture.reset();
+  shared_->delivered = std::move(capture);
+  shared_->delivered_cost = Seconds(seconds);
+  shared_->changed.notify_all();
+}
+
+void Publisher::CancelFrame(const Capture& capture) {
+  if (IsInert()) return;
+  const std::scoped_lock lock(shared_->mutex);
+  if (&capture == shared_->open_capture.lock().get()) shared_->open_capture.reset();
+}
+
+void Publisher::Finish() {
+  if (IsInert()) return;
+  std::unique_lock lock(shared_->mutex);
+  if (std::exchange(shared_->is_finishing, true)) return;
+  shared_->changed.notify_all();
+  // A dead mount must not hold up the end of training.
+  shared_->changed.wait_for(lock, 5s, [&] { return shared_->is_done; });
+}
+
+}  // namespace tensorglass::live
