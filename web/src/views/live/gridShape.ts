@@ -4,9 +4,9 @@ import type { CardSize } from "./settings";
 export const GAP_PX = 8;
 
 const SMALLEST_CARD: Record<CardSize, Extent> = {
-  small: { width: 270, height: 196 },
-  medium: { width: 350, height: 222 },
-  large: { width: 520, height: 334 },
+  small: { width: 270, height: 186 },
+  medium: { width: 350, height: 212 },
+  large: { width: 520, height: 324 },
 };
 
 /** With a further row partly in sight, these keep to the views that one request can hold. */

@@ -20,7 +20,7 @@ export function drawPoster(canvas: HTMLCanvasElement, area: HTMLElement): void {
   const cards = area.matches(".live-card") ? [area] : area.querySelectorAll(".live-card");
   for (const card of cards) {
     fill(context, card);
-    for (const part of card.querySelectorAll("[data-fill], .live-picture")) fill(context, part);
+    for (const part of card.querySelectorAll("[data-fill]")) fill(context, part);
     for (const picture of card.querySelectorAll("canvas")) {
       const { left, top, width, height } = picture.getBoundingClientRect();
       context.drawImage(picture, left, top, width, height);

@@ -1,7 +1,6 @@
 import { type KeyboardEvent, memo, useLayoutEffect, useRef, useState } from "react";
 import { useSize } from "../../../ui/useSize";
-import type { CardEntry } from "../choice/cards";
-import { keyOf } from "../choice/cards";
+import { type CardEntry, isWatchable, keyOf } from "../choice/cards";
 import { useLiveData } from "../data/store";
 import type { Point } from "../picture/camera";
 import { Painter, type Scene } from "../picture/painter";
@@ -89,7 +88,11 @@ export const Card = memo(function Card({
           {scene && cursor && <CursorBox scene={scene} cell={cursor} />}
           {problem !== undefined && <p data-problem>{problem}</p>}
           {isVisible && !tile && problem === undefined && (
-            <p className="waiting">Waiting for the trainer's next step…</p>
+            <p className="waiting">
+              {worker && isWatchable(worker)
+                ? "Waiting for the trainer's next step…"
+                : "It is not in the trainer's last frame."}
+            </p>
           )}
         </div>
         <Figures tensor={card.tensor} scene={scene} />

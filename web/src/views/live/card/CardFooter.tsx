@@ -59,7 +59,7 @@ function SliceSteppers({ tile, slice }: { tile: Tile; slice: Props["slice"] }) {
           className="live-slice"
           title={`Index along axis ${axis}, from 0 to ${tile.shape[axis] - 1}`}
         >
-          <span data-print>axis {axis}</span>
+          <span data-print>axis {axis}:</span>
           <WholeNumberInput
             label={`Index along axis ${axis}`}
             value={chosen[place]}

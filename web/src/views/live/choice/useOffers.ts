@@ -3,16 +3,19 @@ import { useShallow } from "zustand/react/shallow";
 import type { TensorEntry, Worker } from "../../../api/live";
 import { useFrames } from "../data/frames";
 import { useLiveData } from "../data/store";
-import { arrangeCards, type CardEntry, isWatchable, keyOf } from "./cards";
+import { arrangeCards, type CardEntry, keyOf } from "./cards";
 
-/** A card for all that can be shown: each tensor of a worker that trains, and the last frame of any other. */
+/**
+ * A card for each tensor of a worker that trains. They stay when it ends, so that nothing moves under the
+ * viewer's eyes. A worker that had ended before has cards for its last frame alone.
+ */
 export function useOffers(shown: readonly Worker[]): CardEntry[] {
   const catalogues = useLiveData((data) => data.catalogues);
   // The list of workers is new every second, and frames more often. Neither may rebuild thousands of cards.
   const keys = useLiveData(useShallow(() => shown.map(keyOf)));
   const lastFrames = useFrames(
     useShallow(({ latest }) =>
-      shown.map((worker) => (isWatchable(worker) ? null : latest.get(keyOf(worker)))),
+      keys.map((key) => (catalogues.get(key)?.wasWatchable ? null : latest.get(key))),
     ),
   );
   return useMemo(() => {

@@ -15,7 +15,7 @@ const viewOf = (name: string): TensorView => ({
   size: [9, 9],
   flat: false,
 });
-const PLAYING = { fps: 10, isInSight: true, probe: null };
+const PLAYING = { fps: 10, isInSight: true, keepsWithdrawn: false, probe: null };
 
 function openFeed(answer: (count: number) => Frame | null = () => null) {
   const requests: FrameRequest[] = [];
@@ -65,6 +65,18 @@ test("one card gives way to another with no gap in the lease", async () => {
   feed.want(viewOf("b"));
   await vi.advanceTimersByTimeAsync(1000);
   expect([...new Set(asked())]).toEqual(["a", "a,b", "b"]);
+});
+
+test("frozen cards that are covered stay asked for, until they are no longer kept", async () => {
+  const { feed, asked } = openFeed();
+  feed.adjust({ ...PLAYING, fps: 0, keepsWithdrawn: true });
+  feed.want(viewOf("a"));
+  feed.want(viewOf("b"))();
+  await vi.advanceTimersByTimeAsync(3000);
+  expect(asked().at(-1)).toBe("a,b");
+  feed.adjust(PLAYING);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(asked().at(-1)).toBe("a");
 });
 
 test("it goes on from its last frame after a failure", async () => {

@@ -20,6 +20,8 @@ const LINGER_MS = 200;
 export interface Conditions {
   fps: number;
   isInSight: boolean;
+  /** The trainer drops what is not asked for, and frozen values cannot be fetched again. */
+  keepsWithdrawn: boolean;
   /** Asked for while no card asks for anything. A stopped worker has no cards until its last frame is here. */
   probe: TensorView | null;
 }
@@ -40,7 +42,8 @@ export function pauseMs(fps: number, sinceFrameMs: number, sinceChangeMs: number
 /** Asks one worker for what its cards show. One request is in flight at most, so a slow page skips frames. */
 export class Feed {
   private readonly views = new Map<string, TensorView>();
-  private conditions: Conditions = { fps: 0, isInSight: false, probe: null };
+  private readonly kept = new Map<string, TensorView>();
+  private conditions: Conditions = { fps: 0, isInSight: false, keepsWithdrawn: false, probe: null };
   private after = "";
   private holdsLease = false;
   private isAsking = false;
@@ -59,14 +62,14 @@ export class Feed {
     this.views.delete(view.name);
     this.views.set(view.name, view);
     this.hurry();
-    return () => {
-      setTimeout(() => this.views.get(view.name) === view && this.views.delete(view.name), LINGER_MS);
-    };
+    return () => this.withdraw(view);
   }
 
   adjust(conditions: Conditions): void {
     if (JSON.stringify(conditions) === JSON.stringify(this.conditions)) return;
     this.conditions = conditions;
+    for (const view of this.kept.values()) this.withdraw(view);
+    this.kept.clear();
     // A page that is closing runs no more timers.
     if (conditions.isInSight) this.hurry();
     else void this.ask();
@@ -75,6 +78,14 @@ export class Feed {
   close(): void {
     this.isClosed = true;
     void this.ask();
+  }
+
+  private withdraw(view: TensorView): void {
+    setTimeout(() => {
+      if (this.views.get(view.name) !== view) return;
+      if (this.conditions.keepsWithdrawn) this.kept.set(view.name, view);
+      else this.views.delete(view.name);
+    }, LINGER_MS);
   }
 
   private hurry(): void {

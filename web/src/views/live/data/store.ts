@@ -18,14 +18,22 @@ import { Feed } from "./feed";
 import { forgetFrames, receiveFrame, useFrames } from "./frames";
 
 const LIST_PERIOD_MS = 1000;
+const FEED_SETTINGS = ["watched", "fps", "frozen", "enlarged"] as const;
+
+interface Catalogue {
+  edition: string;
+  tensors: TensorEntry[];
+  /** Whether the worker could be watched at any time since it was first shown. */
+  wasWatchable: boolean;
+}
 
 interface LiveData {
   /** Null until the first answer. */
   workers: Worker[] | null;
   error: string | null;
-  /** These three are by worker, for those that are shown. */
+  /** The rest is by worker, for those that are shown. */
   feeds: ReadonlyMap<string, Feed>;
-  catalogues: ReadonlyMap<string, { edition: string; tensors: TensorEntry[] }>;
+  catalogues: ReadonlyMap<string, Catalogue>;
   failures: ReadonlyMap<string, string>;
 }
 
@@ -83,26 +91,30 @@ function probeOf(worker: Worker): TensorView | null {
 
 /** Keeps one feed for each worker that is shown. */
 function tendFeeds(): void {
+  const settings = useLiveSettings.getState();
+  const keepsWithdrawn = askedFps(settings) === 0 && settings.enlarged !== null;
   const shown = new Map(shownWorkers().map((worker) => [keyOf(worker), worker]));
   for (const key of useLiveData.getState().feeds.keys()) if (!shown.has(key)) closeFeed(key);
   for (const [key, worker] of shown) {
     if (!useLiveData.getState().feeds.has(key)) openFeed(worker);
-    const fps = isWatchable(worker) ? askedFps(useLiveSettings.getState()) : 0;
+    const fps = isWatchable(worker) ? askedFps(settings) : 0;
     useLiveData
       .getState()
       .feeds.get(key)
-      ?.adjust({ fps, isInSight: isInSight(), probe: probeOf(worker) });
+      ?.adjust({ fps, isInSight: isInSight(), keepsWithdrawn, probe: probeOf(worker) });
   }
 }
 
 async function refreshCatalogue(worker: Worker): Promise<void> {
   const key = keyOf(worker);
   const edition = `${worker.session} ${worker.catalog_revision}`;
-  if (useLiveData.getState().catalogues.get(key)?.edition === edition) return;
+  const known = useLiveData.getState().catalogues.get(key);
+  const wasWatchable = isWatchable(worker) || known?.wasWatchable === true;
+  if (known?.edition === edition && known.wasWatchable === wasWatchable) return;
   try {
     const tensors = worker.state === "unreadable" ? [] : await fetchTensors(worker);
     useLiveData.setState(({ catalogues }) => ({
-      catalogues: withEntry(catalogues, key, { edition, tensors }),
+      catalogues: withEntry(catalogues, key, { edition, tensors, wasWatchable }),
     }));
     noteFailure(key, null);
   } catch (error) {
@@ -133,7 +145,7 @@ function startSync(): () => void {
       if (askedFps(settings) > 0 && useFrames.getState().position !== null)
         useFrames.setState({ position: null });
       if (settings.watched !== previous.watched) refresh();
-      if (settings.watched !== previous.watched || askedFps(settings) !== askedFps(previous)) tendFeeds();
+      if (FEED_SETTINGS.some((name) => settings[name] !== previous[name])) tendFeeds();
     }),
   ];
   return () => {

@@ -2,20 +2,16 @@ import type { Tile } from "../../../api/live";
 import type { Theme } from "../../../state/palette";
 import type { Size } from "../../../ui/useSize";
 import { formatInCell } from "../wording";
-import type { Camera, Extent, Placement, Stage } from "./camera";
-import { blockExtent, indexOf, paddingCorner, valuesAt } from "./cells";
+import type { Camera, Placement, Stage } from "./camera";
+import { indexOf, valuesAt } from "./cells";
 import { type Colouring, colourTile } from "./colouring";
 import { unpack } from "./colourMaps";
+import { paintOutlines, Ruler } from "./outlines";
 
 /** From this size on, a cell has its value printed in it. */
-export const PRINTED_CELL_PX = 44;
-const SMALLEST_OUTLINED_PX = 7;
-/** A picture of extreme aspect would otherwise vanish. */
-const THINNEST_PX = 3;
+export const PRINTED_CELL_PX = 46;
 const DIGIT_PX = 6.2;
 const LINE_PX = 11;
-
-const OUTLINE: Record<Theme, string> = { light: "#8b94a1", dark: "#4a535f" };
 
 export interface Scene {
   tile: Tile;
@@ -47,52 +43,17 @@ export class Painter {
     this.colour(tile, scene.colouring);
 
     const placement = stage.place(camera);
-    const ratio = size.pixelRatio;
-    const edgeX = (column: number) => Math.round((placement.x + column * placement.scale) * ratio);
-    const edgeY = (row: number) => Math.round((placement.y + row * placement.scale) * ratio);
-    const box = (top: number, left: number, bottom: number, right: number) =>
-      [
-        edgeX(left),
-        edgeY(top),
-        Math.max(edgeX(right) - edgeX(left), THINNEST_PX),
-        Math.max(edgeY(bottom) - edgeY(top), THINNEST_PX),
-      ] as const;
-
-    const { height, width } = stage.picture;
+    const ruler = new Ruler(placement, size.pixelRatio);
     const [top, left] = tile.region;
     // The last bins may reach past the picture's edge. They are squeezed in, since they may hold the extreme.
-    const bottom = Math.min(top + tile.height * tile.bin, height);
-    const right = Math.min(left + tile.width * tile.bin, width);
+    const bottom = Math.min(top + tile.height * tile.bin, stage.picture.height);
+    const right = Math.min(left + tile.width * tile.bin, stage.picture.width);
     context.imageSmoothingEnabled = false;
-    context.drawImage(this.cells, ...box(top, left, bottom, right));
-
-    const [firstRow, firstColumn, rows, columns] = stage.visible(camera);
-    const [x, y, shownWidth, shownHeight] = box(
-      firstRow,
-      firstColumn,
-      firstRow + rows,
-      firstColumn + columns,
-    );
-    const block = blockExtent(tile);
-    context.fillStyle = OUTLINE[scene.theme];
-    if (block && isOutlined(block, placement)) {
-      const next = (first: number, period: number) => (Math.floor(first / period) + 1) * period;
-      for (let row = next(firstRow, block.height); row < firstRow + rows; row += block.height) {
-        context.fillRect(x, edgeY(row), shownWidth, 1);
-      }
-      for (
-        let column = next(firstColumn, block.width);
-        column < firstColumn + columns;
-        column += block.width
-      ) {
-        context.fillRect(edgeX(column), y, 1, shownHeight);
-      }
-    }
-    const padding = paddingCorner(tile);
-    if (padding) context.clearRect(...box(padding.y, padding.x, height, width));
+    context.drawImage(this.cells, ...ruler.box(top, left, bottom, right));
+    paintOutlines(context, tile, stage.visible(camera), ruler, scene.theme);
 
     if (placement.scale >= PRINTED_CELL_PX && tile.bin === 1) {
-      context.scale(ratio, ratio);
+      context.scale(size.pixelRatio, size.pixelRatio);
       this.printValues(context, scene, placement);
     }
   }
@@ -113,7 +74,7 @@ export class Painter {
     const { tile } = scene;
     const pixels = new Uint32Array(this.image.data.buffer);
     const [top, left, rows, columns] = scene.stage.visible(scene.camera);
-    const room = Math.floor((scale - 3) / DIGIT_PX);
+    const room = Math.floor((scale - 8) / DIGIT_PX);
     context.font = "10px system-ui, sans-serif";
     context.textAlign = "center";
     context.textBaseline = "middle";
@@ -133,9 +94,4 @@ export class Painter {
       }
     }
   }
-}
-
-/** Lines round single cells say nothing, and round tiny blocks they would hide the values. */
-function isOutlined({ width, height }: Extent, { scale }: Placement): boolean {
-  return width * height > 1 && Math.min(width, height) * scale >= SMALLEST_OUTLINED_PX;
 }
