@@ -33,6 +33,8 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     `fit` writes the runs "train" and "validation" within `logdir`, and `evaluate` the run
     "evaluation". A step is a batch, counted on from the optimizer's iterations.
 
+    While `fit` runs, the live view can show the weights, gradients and activations.
+
     Wrong options raise here. After that nothing does: a failure is one warning.
     """
 
@@ -51,6 +53,10 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     def writer(self) -> SummaryWriter:
         """The writer of the run "train", for whatever else there is to log."""
         return self._runs.writer
+
+    def publish(self, name: str, value: Any, frame: bool = False) -> None:
+        """Offers an array, or a function that gives one, to the live view. See Monitor.publish."""
+        self._runs.publish(name, value, frame=frame)
 
     def close(self) -> None:
         """Ends any profile and closes the files, as the end of `fit` does."""
@@ -119,7 +125,7 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         training, self._training, self._is_within_fit = self._training, None, False
         if training is not None:
             self._step = training.step
-            training.stop_profile()
+            training.end()
 
     def __getstate__(self) -> Mapping[str, Any]:
         """Tuners copy callbacks, and launchers send them to other processes."""

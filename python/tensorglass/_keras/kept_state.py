@@ -13,7 +13,7 @@ import keras
 import numpy as np
 
 from tensorglass._arrays import is_torch_tensor
-from tensorglass._keras.models import backend
+from tensorglass._keras.models import IS_KERAS_2, backend
 
 # Also ends the search in a container that holds itself.
 _DEEPEST = 4
@@ -25,12 +25,8 @@ _MOST_ELEMENTS = 100_000
 def state_kept(model: Any) -> Iterator[None]:
     """Keeps the variables, the layers' attributes and the global random generators."""
     with contextlib.ExitStack() as stack:
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
-        for layer in model._flatten_layers():
-            # One that this call builds cannot be unbuilt, so it loses only the call's records.
-            records = [layer._inbound_nodes, layer._outbound_nodes]
-            _keep(vars(layer) if layer.built else records, stack, 0)
+        stack.enter_context(generators_kept())
+        stack.enter_context(attributes_kept(model))
         stack.enter_context(keras.StatelessScope())
         if backend() == "torch":
             import torch
@@ -42,6 +38,27 @@ def state_kept(model: Any) -> Iterator[None]:
 
             # Within a graph that never runs, TensorFlow's own assignments and draws do nothing.
             stack.enter_context(tf.__internal__.FuncGraph("unused").as_default())
+        yield
+
+
+@contextlib.contextmanager
+def generators_kept() -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        yield
+
+
+@contextlib.contextmanager
+def attributes_kept(model: Any) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for layer in model._flatten_layers():
+            # One that this call builds cannot be unbuilt, so it loses only the call's records.
+            records = [layer._inbound_nodes, layer._outbound_nodes]
+            _keep(vars(layer) if layer.built else records, stack, 0)
+            if IS_KERAS_2 and hasattr(layer, "_random_generator"):
+                # Its seed counts the times that the layer was traced.
+                _keep(vars(layer._random_generator), stack, 0)
         yield
 
 

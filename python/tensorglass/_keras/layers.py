@@ -70,7 +70,7 @@ def _add_graph(
             pending += missing[::-1]
             continue
         given = [sources[id(tensor)] for tensor in inputs]
-        results = _leaves(call.outputs)
+        results = leaves(call.outputs)
         made = _add_call(nodes, layer, scope, given, results)
         sources.update(zip(map(id, results), made))
         # A model whose output is its input gives a copy of the tensor that the call recorded.
@@ -90,11 +90,11 @@ def _add_call(
     return [Source(name, i, getattr(result, "shape", None)) for i, result in enumerate(results)]
 
 
-def _leaves(structure: Any) -> list[Any]:
+def leaves(structure: Any) -> list[Any]:
     if isinstance(structure, dict):
         structure = [structure[key] for key in sorted(structure)]
     if isinstance(structure, (list, tuple)):
-        return [leaf for item in structure for leaf in _leaves(item)]
+        return [leaf for item in structure for leaf in leaves(item)]
     return [structure]
 
 
@@ -110,7 +110,7 @@ def _call_symbolically(model: Any, is_training: bool) -> list[Any]:
     # Keras's own refuses a symbolic loss, such as a variational autoencoder would give it.
     vars(model)["add_loss"] = lambda loss: None
     try:
-        return list(filter(_is_symbolic, _leaves(model.call(*positional, **arguments))))
+        return list(filter(_is_symbolic, leaves(model.call(*positional, **arguments))))
     finally:
         del vars(model)["add_loss"]
 

@@ -18,13 +18,19 @@ def backend() -> str:
 
 def weights(model: Any) -> dict[str, Any]:
     """The backend's own tensors, by their tags."""
+    variables = {
+        **named_variables("weights", model.trainable_weights),
+        **named_variables("non_trainable", model.non_trainable_weights),
+    }
+    return {name: local_value(variable) for name, variable in variables.items()}
+
+
+def named_variables(group: str, variables: Any) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    groups = {"weights": model.trainable_weights, "non_trainable": model.non_trainable_weights}
-    for group, variables in groups.items():
-        for variable in variables:
-            if "float" in str(variable.dtype):
-                path = getattr(variable, "path", None) or re.sub(r":\d+$", "", variable.name)
-                found[unused_name(f"{group}/{path}", found)] = _local_value(variable)
+    for variable in variables:
+        if "float" in str(variable.dtype):
+            path = getattr(variable, "path", None) or re.sub(r":\d+$", "", variable.name)
+            found[unused_name(f"{group}/{path}", found)] = variable
     return found
 
 
@@ -36,7 +42,7 @@ def unused_name(name: str, taken: Any) -> str:
     return candidate
 
 
-def _local_value(variable: Any) -> Any:
+def local_value(variable: Any) -> Any:
     value = variable if IS_KERAS_2 else variable.value
     # Reading one of tf.distribute's variables whole can wait for every other worker to do so.
     return getattr(value, "_primary", value)
@@ -74,6 +80,18 @@ def rates_in_use(model: Any, rates: dict[str, float | None]) -> dict[str, float 
     if batches_trained(model) or hasattr(getattr(model, "optimizer", None), "inner_optimizer"):
         return rates
     return {tag: rate for tag, rate in rates.items() if tag != "learning_rate"}
+
+
+def optimizers(model: Any) -> list[Any]:
+    found = [getattr(model, "optimizer", None), *vars(model).values()]
+    return list({id(value): value for value in found if _is_optimizer(value)}.values())
+
+
+def loss_scale(optimizer: Any) -> Any:
+    """What the step multiplies the loss by, and so the gradients."""
+    if IS_KERAS_2:
+        return getattr(optimizer, "loss_scale", 1.0)
+    return optimizer.scale_loss(1.0)
 
 
 def _is_optimizer(value: Any) -> bool:

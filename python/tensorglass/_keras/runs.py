@@ -37,6 +37,8 @@ class Runs(Monitor):
         self._others: dict[str, SummaryWriter] = {}
         self._drawn: weakref.ref[Any] | None = None
         self._is_drawn_in_train = False
+        # The model's names in the live catalogue, which outlasts a fit.
+        self.live_names: set[str] = set()
 
     @property
     def writer(self) -> SummaryWriter:
@@ -105,4 +107,4 @@ class Runs(Monitor):
             writer.close()
 
     def __getstate__(self) -> Mapping[str, Any]:
-        return {**super().__getstate__(), "_others": {}, "_drawn": None}
+        return {**super().__getstate__(), "_others": {}, "_drawn": None, "live_names": set()}

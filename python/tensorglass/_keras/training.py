@@ -10,6 +10,7 @@ from typing import Any
 
 from tensorglass._keras import models
 from tensorglass._keras.fit_exit import FitExit
+from tensorglass._keras.live_steps import LiveSteps
 from tensorglass._keras.runs import Runs
 from tensorglass._monitoring.monitor import Due
 from tensorglass._monitoring.recorders import RECORDERS
@@ -44,6 +45,7 @@ class Training:
         recorder = RECORDERS.get(models.backend())
         self._recorder = recorder(runs.guard) if recorder else None
         self._fit_exit = FitExit(self.stop_profile)
+        self._live = LiveSteps(runs, fetch_model)
         self._call_size = 1
         self._epoch = 0
         self._epoch_start: int | None = None
@@ -83,6 +85,7 @@ class Training:
                 self._awaiting_metrics.append(self._running)
         if is_traced and self._recorder and self._recorder.start(self._runs.logdir, step):
             self._fit_exit.watch()
+        self._live.begin_call(step)
 
     def take_metrics(self, batch: int, logs: Any) -> None:
         """On any thread, and in any order. The metrics are written in the order of their steps."""
@@ -133,6 +136,10 @@ class Training:
         if self._runs.has_histograms and self.step != self._histogram_step:
             self._runs.record(self.step, Due(False, True), models.weights(self._fetch_model()))
 
+    def end(self) -> None:
+        self.stop_profile()
+        self._live.end()
+
     def stop_profile(self) -> None:
         self._fit_exit.ignore()
         if self._recorder is not None:
@@ -180,6 +187,7 @@ class Training:
             self._is_first_call = False
             # Only now is every model built.
             self._runs.write_graph(self._fetch_model(), self._runs.writer)
+            self._live.describe_model(has_run=True)
         if not (call.due.scalars or call.due.histograms):
             return
         if call.due.histograms:

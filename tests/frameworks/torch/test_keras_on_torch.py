@@ -5,6 +5,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "keras"))
 
 from keras_contract import CallbackContract
+from live_contract import LiveContract
 
 
 class TestOnTorch(CallbackContract):
@@ -14,3 +15,7 @@ class TestOnTorch(CallbackContract):
     def count_steps(self, profile):
         events = json.loads(profile.read_text())["traceEvents"]
         return sum(event.get("name") == self.step_event for event in events)
+
+
+class TestLiveOnTorch(LiveContract):
+    backend = "torch"

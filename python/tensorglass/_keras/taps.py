@@ -1,0 +1,62 @@
+"""Listens to a model's methods for a while, and leaves no trace."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from tensorglass._keras.catalogue import named_outputs
+
+
+@contextlib.contextmanager
+def replaced(owner: Any, name: str, replacement: Any) -> Iterator[None]:
+    """Goes round `setattr`, by which Keras would track the replacement as part of the model."""
+    attributes = vars(owner)
+    original = {name: attributes[name]} if name in attributes else {}
+    attributes[name] = replacement
+    try:
+        yield
+    finally:
+        # What another has set since is theirs to keep.
+        if attributes.get(name) is replacement:
+            del attributes[name]
+            attributes.update(original)
+
+
+@contextlib.contextmanager
+def outputs_tapped(
+    layers: Mapping[str, Any], listener: Callable[[str, Any], None]
+) -> Iterator[None]:
+    """Gives the listener a layer's name and outputs after each of its calls."""
+    with contextlib.ExitStack() as stack:
+        for name, layer in layers.items():
+            method = "quantized_call" if getattr(layer, "quantization_mode", None) else "call"
+            tap = _tap(getattr(layer, method), name, listener)
+            stack.enter_context(replaced(layer, method, tap))
+        yield
+
+
+def _tap(call: Any, name: str, listener: Callable[[str, Any], None]) -> Any:
+    def tapped(*arguments: Any, **keywords: Any) -> Any:
+        outputs = call(*arguments, **keywords)
+        listener(name, outputs)
+        return outputs
+
+    return tapped
+
+
+class FirstOutputs:
+    """A listener that keeps each layer's first outputs, of those that can leave a traced function.
+
+    One made within a nested loop, branch or function cannot.
+    """
+
+    def __init__(self, can_leave: Callable[[Any], bool]) -> None:
+        self._can_leave = can_leave
+        self.by_layer: dict[str, dict[str, Any]] = {}
+
+    def hear(self, layer_name: str, outputs: Any) -> None:
+        named = dict(named_outputs(layer_name, outputs))
+        if all(map(self._can_leave, named.values())):
+            self.by_layer.setdefault(layer_name, named)
