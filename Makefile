@@ -77,6 +77,11 @@ test-frameworks:
 		TENSORGLASS_BINARY="$(CURDIR)/build/frameworks/$$name/bin/tensorglass" \
 			build/frameworks/$$name/bin/python -m pytest tests/frameworks/$$name $(ARGS); \
 	done
+# In these a browser watches each framework's trainer, so they need all the environments.
+ifeq ($(origin FRAMEWORKS),file)
+	TENSORGLASS_BINARY="$(CURDIR)/build/frameworks/jupyter/bin/tensorglass" \
+		build/frameworks/jupyter/bin/python -m pytest tests/frameworks/live $(ARGS)
+endif
 
 lint: lint-shell lint-python lint-web lint-cpp
 

@@ -11,6 +11,7 @@ from bench import (
     flush,
     graph_view,
     idle,
+    live,
     loading,
     reading,
     report,
@@ -31,6 +32,7 @@ PARTS: dict[str, Callable[[Settings], Iterator[Row]]] = {
     "read": reading.measure,
     "write": training.measure_writer,
     "hooks": training.measure_hooks,
+    "live": live.measure,
 }
 
 

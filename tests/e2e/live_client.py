@@ -80,7 +80,7 @@ class Viewer:
         return frame
 
     def watch(self, *views, fps=30, until=lambda frame: True, step=lambda: None):
-        """The next frame with a tile for each name that suits `until`. It calls `step` meanwhile."""
+        """The next frame that has every view and suits `until`. It calls `step` meanwhile."""
         names = {view if isinstance(view, str) else view["name"] for view in views}
         deadline, frame = time.monotonic() + PATIENCE_SECONDS, None
         while time.monotonic() < deadline:

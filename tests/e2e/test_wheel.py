@@ -20,7 +20,7 @@ def installed(tmp_path_factory):
     reuse = ["--no-build-isolation", f"--config-settings=build-dir={ROOT / 'build/wheel'}"]
     # Python's default name for the compiler differs from CMake's, which would defeat ccache.
     environment = {"CXX": "c++", **os.environ}
-    command = [*pip, "wheel", "--no-index", *reuse, "-w", folder, ROOT]
+    command = [*pip, "wheel", "--no-index", "--no-deps", *reuse, "-w", folder, ROOT]
     subprocess.run(command, env=environment, check=True)
 
     [wheel] = folder.glob("tensorglass-*.whl")

@@ -88,9 +88,10 @@ def test_trees_are_flattened_and_functions_are_called_only_when_due(tmp_path):
 
     def fetch():
         calls.append(1)
-        return [layer(np.ones(4), None), layer(np.array([3j, 4]), np.zeros(0))]
+        net = [layer(np.ones(4), None), layer(np.array([3j, 4]), np.zeros(0))]
+        return {"net": net, "scale": np.float32(2), "live only": lambda: calls.append(1)}
 
-    train(Monitor(tmp_path), range(250), {"net": fetch, "scale": np.float32(2)})
+    train(Monitor(tmp_path), range(250), fetch)
     assert len(calls) == 3
     tags = accumulate(tmp_path).Tags()
     assert tags["histograms"] == ["net/0/kernel", "net/1/kernel"]
@@ -99,13 +100,12 @@ def test_trees_are_flattened_and_functions_are_called_only_when_due(tmp_path):
 
 
 def test_each_failure_warns_once_and_the_rest_is_still_logged(tmp_path, caplog):
-    tensors = {"text": "a", "more text": "b", "broken": lambda: 1 / 0, **WEIGHTS}
+    tensors = {"text": "a", "more text": "b", **WEIGHTS}
     train(
         Monitor(tmp_path, scalars_every=1), [0, "one", None, 3], tensors, scalars={"loss": [1, 2]}
     )
     assert steps_in(tmp_path, "norms/weights") == [0, 3]
     assert [message.split(": ")[1:3] for message in caplog.messages] == [
-        ["Could not call a function ('broken')", "ZeroDivisionError"],
         ["Could not log a tensor ('text')", "TypeError"],
         ["Could not log a scalar ('loss')", "ValueError"],
         ["Could not log a step", "TypeError"],
