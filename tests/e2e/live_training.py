@@ -63,8 +63,7 @@ class Audience:
 
 
 def _is_after(step, frame):
-    steps = [frame.step, *(int(t["step"]) for t in frame.tiles.values() if not t["problem"])]
-    return min(steps) > step
+    return all(tile["problem"] or int(tile["step"]) > step for tile in frame.tiles.values())
 
 
 def _assert_shows(tile, own):

@@ -6,16 +6,40 @@ mode, leaves PyTorch to choose the same kernels as ever.
 
 from __future__ import annotations
 
+import re
 import sys
 import warnings
 from collections.abc import Callable, Container
 from types import FrameType
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import torch
 from torch import overrides
 from torch.nn import Module
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
+
+_COMPILERS_WARNING = re.compile(r"Using `torch.compile\(module\)` when there are global")
+
+
+class GlobalHooks:
+    """A pair of hooks round every module's calls. `after` also follows a call that raises."""
+
+    def __init__(self, before: Callable[..., None], after: Callable[..., None]) -> None:
+        self._handles = [
+            register_module_forward_pre_hook(before),
+            register_module_forward_hook(after, always_call=True),
+        ]
+        # Any compiled model in the process warns of global hooks, though ours ignore it.
+        # `filterwarnings` would make Python repeat each warning that it has shown once.
+        self._filter = ("ignore", _COMPILERS_WARNING, Warning, None, 0)
+        self._filters = cast("list[Any]", warnings.filters)
+        self._filters.insert(0, self._filter)
+
+    def remove(self) -> None:
+        if self._handles and self._filter in self._filters:
+            self._filters.remove(self._filter)
+        while self._handles:
+            self._handles.pop().remove()
 
 
 class CallListener(Protocol):
@@ -33,19 +57,10 @@ class Observer(overrides.TorchFunctionMode):  # type: ignore[misc]
         super().__init__()
         self._module_ids = module_ids
         self._listener = listener
-        self._hooks = [
-            register_module_forward_pre_hook(self._before_module),
-            register_module_forward_hook(self._after_module, always_call=True),
-        ]
-        # Any compiled model in the process warns of global hooks, though these ignore it.
-        warnings.filterwarnings("ignore", r"Using `torch.compile\(module\)` when there are global")
-        self._filter = warnings.filters[0]
+        self._hooks = GlobalHooks(self._before_module, self._after_module)
 
     def close(self) -> None:
-        for hook in self._hooks:
-            hook.remove()
-        if self._filter in warnings.filters:
-            warnings.filters.remove(self._filter)  # type: ignore[attr-defined]
+        self._hooks.remove()
         self.see_functions(False)
 
     def see_functions(self, is_wanted: bool) -> None:

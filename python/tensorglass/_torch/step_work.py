@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from torch.nn import Module
@@ -16,6 +17,8 @@ from tensorglass._monitoring.schedule import Chosen, Steps
 from tensorglass._torch import models
 from tensorglass._torch.backward import is_in_backward
 from tensorglass._torch.graph_log import GraphLog
+from tensorglass._torch.live_frames import TASK as LIVE_TASK
+from tensorglass._torch.live_frames import LiveFrames
 from tensorglass._torch.observer import before_next_module
 from tensorglass._torch.statistics import MissedGradients, StepStatistics
 from tensorglass._torch.steps import Update
@@ -50,6 +53,16 @@ class StepWork:
         self._can_trace = True
         # A step that is spoilt for tracing gets one stand-in: the next.
         self._is_retrying = False
+        self._live = LiveFrames(
+            models.unwrap(model), monitor.live, guard, self._is_wrapped_by_compiler, self._aside
+        )
+
+    @contextlib.contextmanager
+    def _aside(self) -> Iterator[None]:
+        """For work in the midst of a forward pass, which a trace must not take for the model's."""
+        paused = self._tracer.paused() if self._tracer else contextlib.nullcontext()
+        with paused, self._guard(LIVE_TASK):
+            yield
 
     def begin_step(self) -> None:
         self.step += 1
@@ -91,6 +104,8 @@ class StepWork:
             return
         if self._statistics:
             self._statistics.add_gradients(model, update.parameter_ids, scale)
+        if self._live.frame is not None:
+            self._live.add_gradients(self._live.frame, update.parameter_ids, scale)
         if due := self._missed.take(update.parameter_ids):
             late = StepStatistics(self._monitor, self._guard, self.step, due)
             late.add_gradients(model, update.parameter_ids, scale)
@@ -104,6 +119,7 @@ class StepWork:
             statistics.write()
         if self._tracer:
             self._end_trace(self._tracer)
+        self._live.end_step(self.step)
         self.prepare_next_step()
 
     def prepare_next_step(self) -> None:
@@ -169,6 +185,8 @@ class StepWork:
         _notices.warn(f"The model's graph is not traced: {reason} trace_at=None turns tracing off.")
 
     def close(self) -> None:
+        with self._guard(LIVE_TASK):
+            self._live.close()
         if self._cancel_switch:
             self._cancel_switch()
         self._recorder.stop()

@@ -100,7 +100,8 @@ class StepFinder:
             # An open update that this one is not inside ended with an exception.
             if not owned or is_capturing() or (self._update and _is_within_another_update()):
                 return
-            self._unhook_gradients()
+            if self._gradient_hooks:
+                self._unhook_gradients()
             self._begin_update(Update(optimizer, owned, has_closure))
 
     def after_update(self, optimizer: Optimizer) -> None:

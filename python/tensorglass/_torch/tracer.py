@@ -77,7 +77,7 @@ class Tracer:
             flow.end()
 
     @contextlib.contextmanager
-    def _paused(self) -> Iterator[None]:
+    def paused(self) -> Iterator[None]:
         """For the tracer's own work, which is neither timed nor seen, and cannot raise."""
         with self._guard(TASK), torch._C.DisableTorchFunction():
             if not models.is_capturing():
@@ -86,7 +86,7 @@ class Tracer:
         self.stopwatch.resume()
 
     def begin_update(self, optimizer: Optimizer) -> None:
-        with self._paused():
+        with self.paused():
             self._forget_interrupted_calls()
             kind, self._update = type(optimizer).__name__, Cost()
             device = next(p.device for group in optimizer.param_groups for p in group["params"])
@@ -94,12 +94,12 @@ class Tracer:
             self.stopwatch.open(self._update)
 
     def end_update(self) -> None:
-        with self._paused():
+        with self.paused():
             self._update = None
             self.stopwatch.close_all_but(None)
 
     def enter_module(self, module: Module, arguments: Any, frame: FrameType) -> None:
-        with self._paused():
+        with self.paused():
             self._forget_interrupted_calls()
             entries = self._stack.entries
             outer = entries[-1] if entries else None
@@ -127,7 +127,7 @@ class Tracer:
             self._observer.see_functions(entries[-1].shows_inside)
 
     def exit_module(self, module: Module, result: Any) -> None:
-        with self._paused():
+        with self.paused():
             self._forget_interrupted_calls(unless=id(module))
             entries = self._stack.entries
             if not entries or entries[-1].module_id != id(module):
@@ -148,7 +148,7 @@ class Tracer:
         self.has_met_compiler |= is_compiling
         if call is None or is_compiling:
             return function(*arguments, **keywords)
-        with self._paused():
+        with self.paused():
             inputs = call.read_inputs((arguments, keywords))
             for tensor in inputs.tensors:
                 self.stopwatch.include(tensor.device)
@@ -158,7 +158,7 @@ class Tracer:
             result = function(*arguments, **keywords)
             return result
         finally:
-            with self._paused():
+            with self.paused():
                 self.stopwatch.close(cost)
                 if inputs is not None:
                     call.add_function(function, inputs, result, cost)
@@ -204,13 +204,13 @@ class Tracer:
         find_flow = weakref.ref(flow)
 
         def before(gradients: Any) -> None:
-            with self._paused():
+            with self.paused():
                 if (found := find_flow()) is not None:
                     found.has_backward = True
                 self.stopwatch.open(op.cost)
 
         def after(made: Any, taken: Any) -> None:
-            with self._paused():
+            with self.paused():
                 self.stopwatch.close(op.cost)
                 buffers = tensors.buffers_of(tensors.tensors_in(taken))
                 op.cost.allocated_bytes += tensors.new_bytes(tensors.tensors_in(made), buffers)

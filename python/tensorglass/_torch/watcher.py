@@ -73,6 +73,10 @@ class Watcher:
         """The writer of this worker's run, for whatever else there is to log."""
         return self._monitor.writer
 
+    def publish(self, name: str, value: Any, frame: bool = False) -> None:
+        """Offers an array to live viewers, or with `frame` a picture, as `Monitor.publish` does."""
+        self._monitor.publish(name, value, frame=frame)
+
     def close(self) -> None:
         """Stops watching, and closes the files."""
         if self._is_copy:
