@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tensorglass._estimator.evaluation import Evaluation
 from tensorglass._estimator.framework import tf
+from tensorglass._estimator.live_catalog import Published, is_in_graph
 from tensorglass._estimator.recorder import Recorder
 from tensorglass._estimator.surroundings import Surroundings, is_same_folder
 from tensorglass._estimator.training import StepCounter, Training
@@ -41,6 +42,7 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
         self._monitor = SharingMonitor(self._logdir, **options)
         self._eval_monitors: dict[str, Monitor] = {}
         self._counter = StepCounter()
+        self._published = Published()
         # Several at once: train_and_evaluate evaluates in the middle of a training step's hooks.
         self._recorders: weakref.WeakKeyDictionary[Any, Recorder] = weakref.WeakKeyDictionary()
 
@@ -48,6 +50,18 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
     def writer(self) -> SummaryWriter:
         """The writer of this worker's training run, for whatever else there is to log."""
         return self._monitor.writer
+
+    def publish(self, name: str, value: Any, frame: bool = False) -> None:
+        """Offers an array to live viewers, or with `frame` a picture, as `Monitor.publish` does.
+
+        The value may also be a variable of the graph, or a tensor that the training step computes.
+        """
+        with self._guard("publish a tensor", name):
+            if is_in_graph(value):
+                self._published.add(name, value, frame)
+            else:
+                self._published.remove(name)
+                self._monitor.publish(name, value, frame=frame)
 
     def close(self) -> None:
         """Closes the files. It is optional, and the hook can be used again afterwards."""
@@ -103,8 +117,16 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
         # Hooks that began after this one may have opened the folder since.
         self._share(self._monitor)
         later = around.after(self)
+        published = self._published if self._options.get("live", True) else None
         return Training(
-            session, around, self._monitor, self._logdir, self._guard, later, self._counter
+            session,
+            around,
+            self._monitor,
+            self._logdir,
+            self._guard,
+            later,
+            self._counter,
+            published,
         )
 
     def _is_redundant(self, around: Surroundings) -> bool:
@@ -124,6 +146,7 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
             options: Options = {
                 **self._options,
                 "run": name,
+                "live": False,
                 "trace_at": None if is_early else steps,
             }
             self._eval_monitors[folder] = SharingMonitor(parent, **options)

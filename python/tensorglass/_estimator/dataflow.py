@@ -54,9 +54,14 @@ class Dataflow:
         return bool(is_write) and self._is_of_model(op.inputs[0])
 
     def _is_of_model(self, tensor: Any) -> bool:
-        while tensor.op.type in _FORWARDS:
-            tensor = tensor.op.inputs[0]
-        return tensor.op.name in self._model
+        return origin_of(tensor).name in self._model
+
+
+def origin_of(tensor: Any) -> Any:
+    """The op that made it, past those that only pass it on."""
+    while tensor.op.type in _FORWARDS:
+        tensor = tensor.op.inputs[0]
+    return tensor.op
 
 
 def takes_input(op: Any) -> bool:

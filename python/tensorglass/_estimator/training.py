@@ -6,6 +6,9 @@ import functools
 from typing import Any
 
 from tensorglass._estimator.framework import tf
+from tensorglass._estimator.live_catalog import Published
+from tensorglass._estimator.live_frames import MOST_FETCHED_VALUES, within_limit
+from tensorglass._estimator.live_session import LiveKind, LiveSession
 from tensorglass._estimator.recorder import Recorder
 from tensorglass._estimator.summaries import Summaries
 from tensorglass._estimator.surroundings import Surroundings
@@ -13,7 +16,6 @@ from tensorglass._monitoring.guard import Guard
 from tensorglass._monitoring.monitor import Due, Monitor
 
 _MOST_KINDS_OF_RUN = 256
-_MOST_FETCHED_VALUES = 250_000_000
 _NOTHING_DUE = Due(False, False)
 
 
@@ -36,6 +38,7 @@ class _KindOfRun:
         self.parts = parts
         self.is_step = is_step
         self.summaries: Summaries | None = None
+        self.live = LiveKind()
 
 
 class Training(Recorder):
@@ -50,7 +53,9 @@ class Training(Recorder):
         guard: Guard,
         later_hooks: list[Any],
         counter: StepCounter,
+        published: Published | None,
     ) -> None:
+        """`published` is None if live viewers are turned off."""
         super().__init__(session, around, monitor, logdir, guard)
         self._is_estimator = around.is_estimator
         savers = around.summary_savers(monitor.logdir)
@@ -68,11 +73,17 @@ class Training(Recorder):
         self._step = self._read_step(session)
         self._due = _NOTHING_DUE
         self._summaries: Summaries | None = None
+        self._live: LiveSession | None = None
+        if published is not None:
+            with guard("list the live tensors"):
+                self._live = LiveSession(self._flow, monitor.live, published, guard)
 
     def end(self, session: Any) -> None:
         if self._kinds and not self._has_stepped:
             cause = "no run changed a trainable variable or the global step, so none was a step"
             self._guard.report("log the session", ValueError(cause))
+        if self._live is not None and self._has_stepped:
+            self._live.end(self._read_step(session))
         super().end(session)
 
     def _prepare(self, arguments: Any) -> Any:
@@ -90,15 +101,21 @@ class Training(Recorder):
         self._must_wait = False
         options = self._tracer.start() if self._monitor.trace_is_due(step) else None
         self._summaries = self._summaries_of(kind, arguments) if self._due.scalars else None
+        fetches = None
+        if self._live is not None:
+            fetches = self._live.before_step(step, kind.live, lambda: self._analyse(arguments))
         if self._summaries is not None:
-            return tf.train.SessionRunArgs(self._summaries.fetches, options=options)
+            fetches = {**(fetches or {}), **self._summaries.fetches}
+        if fetches is not None:
+            return tf.train.SessionRunArgs(fetches, options=options)
         if options is not None:
             return tf.train.SessionRunArgs(None, options=options)
         return self._plain_request
 
     def _record(self, session: Any, values: Any, is_traced: bool) -> None:
         due = self._due
-        if not (due.scalars or due.histograms or is_traced or self._must_mark_start):
+        has_frame = self._live is not None and self._live.after_step()
+        if not (due.scalars or due.histograms or is_traced or self._must_mark_start or has_frame):
             if values.results is not None:
                 # The fetch races with the increment, so it gives this step or the one before.
                 seen = int(values.results)
@@ -106,6 +123,8 @@ class Training(Recorder):
             return
         trace = self._tracer.finish(values) if is_traced else None
         step = self._step = self._read_step(session)
+        if self._live is not None:
+            self._live.finish(session, values.results or {}, step)
         file_writer = self._monitor.writer.file_writer
         if self._must_mark_start:
             self._must_mark_start = False
@@ -116,7 +135,7 @@ class Training(Recorder):
         if self._summaries and (found := self._summaries.compute(session, values.results or {})):
             file_writer.add_summary(tf.Summary(value=found), step)
         # Weights may have to cross the network, so their norms wait for their histograms.
-        weights = {"weights": lambda: self._read_weights(session)} if due.histograms else None
+        weights = (lambda: {"weights": self._read_weights(session)}) if due.histograms else None
         self._monitor.record(step, due, weights)
 
     def _read_step(self, session: Any) -> int:
@@ -127,17 +146,12 @@ class Training(Recorder):
 
     @functools.cached_property
     def _fetchable_weights(self) -> dict[str, Any]:
-        """Embeddings that fill several servers would not fit in one worker."""
-        weights, values = {}, 0
-        for weight in sorted(self._flow.weights, key=_count_values):
-            name = weight.name.partition(":")[0]
-            values += _count_values(weight)
-            if values > _MOST_FETCHED_VALUES:
-                cause = MemoryError(f"the hook fetches at most {_MOST_FETCHED_VALUES:,} values")
-                self._guard.report("log the largest weights", cause, name)
-                break
-            weights[name] = weight
-        return weights
+        weights = {weight.name.partition(":")[0]: weight for weight in self._flow.weights}
+        fitting = within_limit(weights)
+        if left_out := [name for name in weights if name not in fitting]:
+            cause = MemoryError(f"the hook fetches at most {MOST_FETCHED_VALUES:,} values")
+            self._guard.report("log the largest weights", cause, left_out[0])
+        return fitting
 
     def _kind_of(self, arguments: Any) -> _KindOfRun:
         parts = [*tf.nest.flatten(arguments.fetches), None, *(arguments.feed_dict or ())]
@@ -168,7 +182,3 @@ class Training(Recorder):
             ran, fed = self._analyse(arguments)
             kind.summaries = Summaries(self._sources, self._flow, ran, fed, self._guard)
         return kind.summaries
-
-
-def _count_values(weight: Any) -> int:
-    return int(weight.shape.num_elements() or 0)

@@ -260,7 +260,7 @@ def test_without_tensorflow_the_import_says_what_to_install():
 
 @pytest.mark.warns
 def test_weights_too_large_to_fetch_are_left_out(tmp_path, hook, monkeypatch, caplog):
-    monkeypatch.setattr("tensorglass._estimator.training._MOST_FETCHED_VALUES", 100)
+    monkeypatch.setattr("tensorglass._estimator.live_frames.MOST_FETCHED_VALUES", 100)
     tf.get_variable("embedding", [100, 2])
     Model().run(2, hook)
     assert Run(tmp_path).Tags()["histograms"] == ["weights/weight"]
