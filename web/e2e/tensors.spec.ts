@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { eventually, expect } from "./support/fixtures";
 import { TensorCard, test } from "./support/training";
 
@@ -188,4 +188,18 @@ test("the cards are saved as a picture and as a video", async ({ page, context, 
   await expect.poll(() => middleOf("img")).toEqual([200, 100, 10, 255]);
   const errorOf = (colour: number[]) => Math.hypot(colour[0] - 200, colour[1] - 100, colour[2] - 10);
   await expect.poll(async () => errorOf(await middleOf("video"))).toBeLessThan(25);
+});
+
+test("a copy of a folder says why it cannot be watched", async ({ page, dashboard, train }) => {
+  train("run");
+  await dashboard.open("#view=live&tensorFilter=ramp");
+  const original = new TensorCard(page, "net/ramp", "run");
+  await expect(original.root).toHaveAttribute("data-step");
+  // The trainer replaces its files all the while, so one may vanish in the middle of a copy.
+  await eventually(async () =>
+    cpSync(`${dashboard.logdir}/run`, `${dashboard.logdir}/copy`, { recursive: true }),
+  );
+  await expect(page.getByRole("alert")).toContainText("Cannot watch copy. This folder is a copy");
+  const step = await original.step();
+  await expect.poll(() => original.step()).toBeGreaterThan(step);
 });

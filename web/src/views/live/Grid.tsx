@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef, useState } from "react";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { groupBy } from "../../state/collections";
 import { useSize } from "../../ui/useSize";
 import { Card } from "./card/Card";
 import type { CardEntry } from "./choice/cards";
@@ -26,13 +27,15 @@ export function Grid({ cards, labels, isCovered }: Props) {
   // A new search starts from the top.
   useLayoutEffect(() => void scroller.current?.scrollTo({ top: 0 }), [search]);
 
+  const shape = useMemo(
+    () => room && shapeGrid(room, [...groupBy(cards, ({ tensor }) => tensor.name).values()], cardSize),
+    [room, cards, cardSize],
+  );
+
   function cells() {
-    if (!room) return null;
-    const abreast = cards
-      .slice(0, labels.size)
-      .filter(({ tensor }) => tensor.name === cards[0].tensor.name).length;
-    const { columns, columnWidth, rowHeight, scrolls } = shapeGrid(room, cards.length, cardSize, abreast);
-    const height = Math.ceil(cards.length / columns) * rowHeight + GAP_PX;
+    if (!room || !shape) return null;
+    const { seats, columns, columnWidth, rowHeight, scrolls } = shape;
+    const height = Math.ceil(seats.length / columns) * rowHeight + GAP_PX;
     // The scroller stays while it is covered, and so keeps its place.
     if (isCovered) return <div style={{ height }} />;
     const top = Math.min(scrollTop, Math.max(height - room.height, 0));
@@ -41,7 +44,8 @@ export function Grid({ cards, labels, isCovered }: Props) {
     const start = Math.max(firstRow - 1, 0) * columns;
     return (
       <div style={{ height }}>
-        {cards.slice(start, (lastRow + 2) * columns).map((card, offset) => {
+        {seats.slice(start, (lastRow + 2) * columns).map((card, offset) => {
+          if (!card) return null;
           const row = Math.floor((start + offset) / columns);
           const place = {
             top: GAP_PX + row * rowHeight,

@@ -5,11 +5,12 @@ interface Props {
   value: number;
   min: number;
   max: number;
+  disabled?: boolean;
   onChange(value: number): void;
 }
 
 /** Text that is out of range stays while it is being typed, since "1" comes before "12". */
-export function WholeNumberInput({ label, value, min, max, onChange }: Props) {
+export function WholeNumberInput({ label, value, min, max, disabled, onChange }: Props) {
   const [draft, setDraft] = useState<string | null>(null);
 
   function edit(text: string) {
@@ -23,6 +24,7 @@ export function WholeNumberInput({ label, value, min, max, onChange }: Props) {
       type="number"
       aria-label={label}
       aria-invalid={draft !== null}
+      disabled={disabled}
       min={min}
       max={max}
       value={draft ?? value}

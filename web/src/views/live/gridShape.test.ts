@@ -3,23 +3,35 @@ import { MOST_VIEWS } from "../../api/live";
 import { shapeGrid } from "./gridShape";
 
 const ROOM = { width: 1150, height: 700 };
+const groups = (count: number, size = 1) => Array.from({ length: count }, () => Array(size).fill("card"));
 
 test("few cards fill the room, and many scroll", () => {
-  expect(shapeGrid(ROOM, 1, "medium", 1)).toEqual({
-    columns: 1,
+  expect(shapeGrid(ROOM, groups(1), "medium")).toMatchObject({
     columnWidth: 1142,
     rowHeight: 692,
     scrolls: false,
   });
-  expect(shapeGrid(ROOM, 2, "medium", 1)).toMatchObject({ columns: 2, rowHeight: 692 });
-  expect(shapeGrid(ROOM, 5000, "medium", 1)).toMatchObject({ columns: 3, rowHeight: 230, scrolls: true });
+  expect(shapeGrid(ROOM, groups(2), "medium")).toMatchObject({ columns: 2, rowHeight: 692 });
+  expect(shapeGrid(ROOM, groups(5000), "medium")).toMatchObject({
+    columns: 3,
+    rowHeight: 230,
+    scrolls: true,
+  });
 });
 
-test("workers keep to their columns", () => {
-  expect([2, 3, 4].map((abreast) => shapeGrid(ROOM, 60, "medium", abreast).columns)).toEqual([2, 3, 3]);
+test("workers that share a tensor share a row", () => {
+  expect([2, 3, 4].map((size) => shapeGrid(ROOM, groups(20, size), "medium").columns)).toEqual([2, 3, 3]);
+  expect(shapeGrid(ROOM, [["a"], ["b", "b"], ["c"], ["d"]], "medium").seats).toEqual([
+    "a",
+    null,
+    "b",
+    "b",
+    "c",
+    "d",
+  ]);
 });
 
 test("no screen shows more cards than one request holds", () => {
-  const { columns, rowHeight } = shapeGrid({ width: 7680, height: 4320 }, 5000, "small", 1);
+  const { columns, rowHeight } = shapeGrid({ width: 7680, height: 4320 }, groups(5000), "small");
   expect(columns * (Math.floor(4320 / rowHeight) + 1)).toBeLessThanOrEqual(MOST_VIEWS);
 });

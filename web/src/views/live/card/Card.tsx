@@ -31,10 +31,11 @@ export const Card = memo(function Card({
 }: Props) {
   const { name } = card.tensor;
   const worker = useLiveData(({ workers }) => workers?.find((each) => keyOf(each) === card.workerKey));
+  const canAsk = worker !== undefined && isWatchable(worker);
   const picture = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(picture);
-  const { tile, scene, problem, slice } = useTile(card, size, isVisible);
+  const { tile, scene, problem, slice, isPast } = useTile(card, size, isVisible);
   const { cursor, handlers } = useSteering(picture, name, scene?.stage ?? null, ownsWheel);
 
   // In the same task as the figures, so that the two always belong to one step.
@@ -89,15 +90,19 @@ export const Card = memo(function Card({
           {problem !== undefined && <p data-problem>{problem}</p>}
           {isVisible && !tile && problem === undefined && (
             <p className="waiting">
-              {worker && isWatchable(worker)
-                ? "Waiting for the trainer's next step…"
-                : "It is not in the trainer's last frame."}
+              {canAsk ? "Waiting for the trainer's next step…" : "It is not in the trainer's last frame."}
             </p>
           )}
         </div>
         <Figures tensor={card.tensor} scene={scene} />
       </div>
-      <CardFooter tile={tile} slice={slice} cursor={cursor} zoom={scene?.camera.zoom ?? 1} />
+      <CardFooter
+        isFinal={isPast || !canAsk}
+        tile={tile}
+        slice={slice}
+        cursor={cursor}
+        zoom={scene?.camera.zoom ?? 1}
+      />
     </section>
   );
 });

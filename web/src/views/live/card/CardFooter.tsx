@@ -12,15 +12,19 @@ interface Props {
   slice: readonly number[] | undefined;
   cursor: Point | null;
   zoom: number;
+  /** True if no better tile can be asked for. */
+  isFinal: boolean;
 }
 
-export function CardFooter({ tile, slice, cursor, zoom }: Props) {
+export function CardFooter({ tile, slice, cursor, zoom, isFinal }: Props) {
   if (!tile) return <footer />;
   const index = cursor && indexOf(tile, cursor);
   const values = cursor && valuesAt(tile, cursor);
+  const isPartial = tile.region[2] < tile.layout.height || tile.region[3] < tile.layout.width;
   const notes = [
     `step ${formatCount(tile.step)}`,
     tile.mode !== "value" && describeMode(tile),
+    isFinal && isPartial && "only the part that was watched",
     zoom > 1 && `zoom ${formatRounded(zoom, 2)}×`,
     tile.bin > 1 && `extremes of ${tile.bin}×${tile.bin}`,
   ];
@@ -43,12 +47,12 @@ export function CardFooter({ tile, slice, cursor, zoom }: Props) {
           <span data-print>{notes.filter(Boolean).join(" · ")}</span>
         </span>
       )}
-      <SliceSteppers tile={tile} slice={slice} />
+      <SliceSteppers tile={tile} slice={isFinal ? tile.slice : slice} isFinal={isFinal} />
     </footer>
   );
 }
 
-function SliceSteppers({ tile, slice }: { tile: Tile; slice: Props["slice"] }) {
+function SliceSteppers({ tile, slice, isFinal }: Pick<Props, "slice" | "isFinal"> & { tile: Tile }) {
   const axes = tile.layout.slice_axes;
   const chosen = axes.map((axis, place) => Math.min(slice?.[place] ?? 0, tile.shape[axis] - 1));
   return axes.map(
@@ -63,6 +67,7 @@ function SliceSteppers({ tile, slice }: { tile: Tile; slice: Props["slice"] }) {
           <WholeNumberInput
             label={`Index along axis ${axis}`}
             value={chosen[place]}
+            disabled={isFinal}
             min={0}
             max={tile.shape[axis] - 1}
             onChange={(index) => chooseSlice(tile.name, chosen.with(place, index))}

@@ -66,5 +66,5 @@ export function useTile({ workerKey, tensor }: CardEntry, size: Size | null, isV
   let problem = frame?.problems.get(name);
   if (tile && !stage) problem = "It has no values.";
   if (!tile && isPast) problem ??= "It was not on screen at that time.";
-  return { tile, scene, problem, slice };
+  return { tile, scene, problem, slice, isPast };
 }

@@ -32,9 +32,13 @@ interface Outlets {
   onError(message: string | null): void;
 }
 
-/** From one request to the next. A trainer whose steps are slow is asked less often. */
-export function pauseMs(fps: number, sinceFrameMs: number, sinceChangeMs: number): number {
-  const playing = Math.max(250 / fps, Math.min(sinceFrameMs / 20, LONGEST_PLAYING_PAUSE_MS));
+/** From one request to the next: long after a frame, short once the next is due, and longer if steps are slow. */
+function pauseMs(fps: number, sinceFrameMs: number, sinceChangeMs: number): number {
+  const shareOfPeriod = sinceFrameMs === 0 ? 0.75 : 0.25;
+  const playing = Math.max(
+    (1000 * shareOfPeriod) / fps,
+    Math.min(sinceFrameMs / 20, LONGEST_PLAYING_PAUSE_MS),
+  );
   const longest = sinceChangeMs < EAGER_MS ? EAGER_PAUSE_MS : RESTING_PAUSE_MS;
   return Math.max(Math.min(playing, longest), SHORTEST_PAUSE_MS);
 }
