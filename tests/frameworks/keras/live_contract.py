@@ -44,7 +44,14 @@ class LiveContract:
     def watched(cls, tmp_path_factory):
         root = tmp_path_factory.mktemp(f"live_{cls.backend}")
         script = Path(__file__).with_name("live_trainings.py")
-        run_python(script, root, KERAS_BACKEND=cls.backend, PYTHONPATH=os.pathsep.join(sys.path))
+        run_python(
+            script,
+            root,
+            KERAS_BACKEND=cls.backend,
+            PYTHONPATH=os.pathsep.join(sys.path),
+            # Compiling is most of the time that these take.
+            JAX_DISABLE_MOST_OPTIMIZATIONS="1",
+        )
         facts = pickle.loads((root / "facts.pickle").read_bytes())
 
         def get(name, may_warn=False):

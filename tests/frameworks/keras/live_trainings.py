@@ -25,8 +25,9 @@ IS_KERAS_2 = keras.__version__.startswith("2.")
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(44, 4)).astype("float32")
 Y = RANDOM.normal(size=(44, 3)).astype("float32")
+DATA = {"x": X[:40], "y": Y[:40], "batch_size": 8, "verbose": 0}
 # Six batches an epoch, of which the last is short.
-DATA = {"x": X, "y": Y, "batch_size": 8, "verbose": 0}
+UNEVEN_DATA = {**DATA, "x": X, "y": Y}
 QUIET = {"scalars_every": None, "histograms_every": None, "trace_at": None}
 RATE = 0.125
 TRAININGS = []
@@ -138,11 +139,11 @@ def harmless(place):
             return super().update_state(*arguments, **keywords)
 
     model = compiled(noisy_model(), steps_per_execution=4, metrics=[Traces()])
-    seen = watch(place, model, ["head"], frames=2)
+    seen = watch(place, model, ["head"], frames=2, **UNEVEN_DATA)
     watched = {"losses": seen["losses"], "traces": Traces.count, "variables": state_of(model)}
     Traces.count = 0
     model = compiled(noisy_model(), steps_per_execution=4, metrics=[Traces()])
-    losses = model.fit(**DATA, epochs=len(seen["losses"])).history["loss"]
+    losses = model.fit(**UNEVEN_DATA, epochs=len(seen["losses"])).history["loss"]
     alone = {"losses": losses, "traces": Traces.count, "variables": state_of(model)}
     return {**seen, "watched": watched, "alone": alone}
 
