@@ -65,7 +65,8 @@ def test_another_folder_gets_everything_from_one_reused_hook(tmp_path):
     assert Run(logs / "eval").points("loss") == Run(tmp_path / "model/eval").points("loss")
     assert Run(logs / "eval_short").points("batch") == [(8, 1)]
     assert Run(logs / "eval_short").traces() == [("step_8", 8)]
-    assert {path.name for path in logs.iterdir() if path.is_dir()} == {"eval", "eval_short"}
+    folders = {path.name for path in logs.iterdir() if path.is_dir()}
+    assert folders == {"eval", "eval_short", "plugins"}
     assert_healthy(logs)
 
 

@@ -76,7 +76,9 @@ def test_weights_gradients_and_activations_are_the_sessions_own(
     own = {**gradients, "activations/first/out": hidden, "number": number}
     with training(hook, train, own) as step:
         assert graph.finalized
-        audience.check(["weights/second/kernel", "gradients/first/kernel", *list(own)[-2:-1]], step)
+        audience.check(
+            ["weights/second/kernel", "gradients/first/kernel", "activations/first/out"], step
+        )
         last, values = step()
         assert values["number"] == last
     variables = ["first/kernel", "first/bias", "second/kernel", "second/bias"]
@@ -90,7 +92,11 @@ def test_weights_gradients_and_activations_are_the_sessions_own(
 
 
 def test_results_are_the_same_to_the_bit(audience, hook):
-    inputs = tf.nn.dropout(layer("first", next_batch()[1]), rate=0.5)
+    # TensorFlow fuses these ops, unless a fetch keeps them apart.
+    images = tf.layers.conv2d(tf.reshape(next_batch()[1], [1, 4, 5, 1]), 16, 3, padding="same")
+    images = tf.nn.elu(images + tf.layers.conv2d(tf.nn.relu(images), 16, 3, padding="same"))
+    images = tf.nn.relu(tf.layers.batch_normalization(images, training=True))
+    inputs = tf.nn.dropout(layer("first", tf.reshape(images, [4, 80])), rate=0.5)
     train, _ = minimize(tf.reduce_sum(layer("second", inputs)))
     with training(hook, train) as step:
         step()
