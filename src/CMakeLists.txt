@@ -19,6 +19,8 @@ add_layer(ingest tensorglass_formats_text tensorglass_store)
 set_source_files_properties(ingest/event_scanner.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 add_layer(formats/media tensorglass_base deps::gif deps::png)
 add_layer(live tensorglass_formats tensorglass_store)
+# Lets the marked loops reorder their sums. It brings in no OpenMP library.
+target_compile_options(tensorglass_live PRIVATE -fopenmp-simd)
 add_layer(writer tensorglass_live tensorglass_formats_media)
 target_include_directories(tensorglass_writer PUBLIC "${PROJECT_SOURCE_DIR}/include")
 add_layer(analysis tensorglass_ingest)

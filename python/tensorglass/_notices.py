@@ -2,7 +2,7 @@
 
 import logging
 
-# A logger rather than `warnings`, which a filter can turn into exceptions that would end a training.
+# Not `warnings`, which a filter can turn into exceptions that would end a training.
 _LOGGER = logging.getLogger("tensorglass")
 
 

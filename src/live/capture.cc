@@ -5,7 +5,31 @@
 #include <new>
 #include <utility>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace tensorglass::live {
+namespace {
+
+// A large copy goes past the cache: that spares reading the target first, and leaves the training's data
+// there. `target` is aligned to 16 bytes.
+void CopyForAnotherThread(std::string_view bytes, char* target) {
+  size_t done = 0;
+#if defined(__SSE2__)
+  constexpr size_t kLarge = size_t{256} << 10;
+  if (bytes.size() >= kLarge) {
+    for (; done + sizeof(__m128i) <= bytes.size(); done += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(&bytes[done])));
+    }
+    _mm_sfence();
+  }
+#endif
+  std::ranges::copy(bytes.substr(done), target + done);
+}
+
+}  // namespace
 
 std::shared_ptr<char> BufferPool::Take(size_t size) {
   std::unique_ptr<char[]> bytes;
@@ -50,7 +74,7 @@ void Capture::Put(std::string_view name, const Shape& shape, std::string dtype, 
     Miss(name, "The trainer has no memory for a copy of it.");
     return;
   }
-  std::ranges::copy(bytes, copy.get());
+  CopyForAnotherThread(bytes, copy.get());
   Snapshot snapshot{*wanted, type, step_, CountValues(shape).value_or(0), std::move(copy)};
   snapshot.info.shape = shape;
   snapshot.info.dtype = std::move(dtype);

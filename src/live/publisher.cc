@@ -69,6 +69,9 @@ class Publisher::Loop {
       : shared_(std::move(shared)), folder_(std::move(run_folder)) {}
 
   void Run() {
+    // So that waking this thread never takes the processor from the training thread.
+    const sched_param no_priority{};
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &no_priority);
     for (bool is_last = false; !is_last;) {
       try {
         is_last = TakeNews();

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <type_traits>
 
+#include "base/vectorized.h"
 #include "formats/dtype.h"
 
 namespace tensorglass::live {
@@ -90,40 +91,80 @@ void Fit(Tile& tile) {
   tile.planes = layout.color_axis ? shape[*layout.color_axis] : 1;
 }
 
-// Keeps for each cell the value that ranks highest. As integers, the bits of a distance order finite values
-// below infinity, and that below NaN.
+// As integers, the bits of a distance order finite values below infinity, and that below NaN.
+template <class Real>
+auto RankOf(Real value, Real half_mean) {
+  return std::bit_cast<std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>>(
+      std::abs(value / 2 - half_mean));
+}
+
+template <class Real>
+TENSORGLASS_VECTORIZED void KeepFarther(const Real* __restrict row, int64_t count, Real half_mean,
+                                        Real* __restrict kept) {
+  for (int64_t i = 0; i < count; ++i)
+    kept[i] = RankOf(row[i], half_mean) > RankOf(kept[i], half_mean) ? row[i] : kept[i];
+}
+
+// Reads some neighbouring columns of the picture, a row at a time.
+template <class Real>
+class Stripe {
+ public:
+  Stripe(const Real* values, const Addresses& addresses, int64_t left, int64_t width)
+      : values_(values), addresses_(addresses), left_(left), gathered_(width) {
+    for (int64_t column = left; column < left + width; ++column)
+      offsets_.push_back(addresses.OfColumn(column));
+    is_contiguous_ = std::ranges::adjacent_find(offsets_, [](int64_t a, int64_t b) { return b != a + 1; }) ==
+                     offsets_.end();
+  }
+
+  // Without the padding, so a later row is never longer. It lasts until the next call.
+  std::span<const Real> Row(int64_t row) {
+    const auto count =
+        static_cast<size_t>(std::clamp<int64_t>(addresses_.WidthOfRow(row) - left_, 0, std::ssize(offsets_)));
+    if (count == 0) return {};
+    const Real* const source = values_ + addresses_.OfRow(row);
+    if (is_contiguous_) return {source + offsets_.front(), count};
+    for (size_t i = 0; i < count; ++i) gathered_[i] = source[offsets_[i]];
+    return {gathered_.data(), count};
+  }
+
+ private:
+  const Real* values_;
+  const Addresses& addresses_;
+  int64_t left_;
+  std::vector<int64_t> offsets_;
+  std::vector<Real> gathered_;
+  bool is_contiguous_;
+};
+
+// Keeps for each cell the value that ranks highest: first down the columns, which vectorises, then across.
 template <class Real>
 void ReducePlane(const Real* values, const Addresses& addresses, const Tile& tile, Real* cells) {
-  using Rank = std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t>;
-  constexpr int64_t kStripe = 1 << 14;  // Of columns, so that their table stays small.
   const Region& region = tile.view.region;
+  const int64_t bin = tile.bin;
+  const int64_t stripe_width = DivideUp(1 << 14, bin) * bin;  // Keeps the table of columns small.
   const auto half_mean = static_cast<Real>(tile.statistics.mean / 2);
-  std::vector<Rank> ranks(tile.bin > 1 ? tile.height * tile.width : 0);
-  std::vector<int64_t> offsets;
-  std::vector<uint32_t> cell_of;
-  for (int64_t left = 0; left < region.width; left += kStripe) {
-    offsets.clear();
-    cell_of.clear();
-    for (int64_t column = left; column < std::min(left + kStripe, region.width); ++column) {
-      offsets.push_back(addresses.OfColumn(region.left + column));
-      cell_of.push_back(static_cast<uint32_t>(column / tile.bin));
-    }
-    for (int64_t row = 0; row < region.height; ++row) {
-      const Real* const source = values + addresses.OfRow(region.top + row);
-      const int64_t count =
-          std::min(std::ssize(offsets), addresses.WidthOfRow(region.top + row) - region.left - left);
-      const int64_t first_cell = row / tile.bin * tile.width;
-      if (tile.bin == 1) {
-        for (int64_t i = 0; i < count; ++i) cells[first_cell + left + i] = source[offsets[i]];
+  std::vector<Real> kept;
+  for (int64_t left = 0; left < region.width; left += stripe_width) {
+    Stripe stripe(values, addresses, region.left + left, std::min(stripe_width, region.width - left));
+    for (int64_t top = 0; top < region.height; top += bin) {
+      Real* out = cells + top / bin * tile.width + left / bin;
+      const std::span<const Real> first = stripe.Row(region.top + top);
+      if (bin == 1) {
+        std::ranges::copy(first, out);
         continue;
       }
-      for (int64_t i = 0; i < count; ++i) {
-        const Real value = source[offsets[i]];
-        const Rank rank = std::bit_cast<Rank>(std::abs(value / 2 - half_mean));
-        const int64_t cell = first_cell + cell_of[i];
-        if (rank < ranks[cell]) continue;
-        ranks[cell] = rank;
-        cells[cell] = value;
+      kept.assign(first.begin(), first.end());
+      for (int64_t row = top + 1; row < std::min(top + bin, region.height); ++row) {
+        const std::span<const Real> next = stripe.Row(region.top + row);
+        KeepFarther(next.data(), std::ssize(next), half_mean, kept.data());
+      }
+      for (int64_t start = 0; start < std::ssize(kept); start += bin) {
+        int64_t best = start;
+        for (int64_t i = start + 1; i < std::min(start + bin, std::ssize(kept)); ++i)
+          best += (i - best) *
+                  (RankOf(kept[i], half_mean) > RankOf(kept[best], half_mean));  // No branch to mispredict.
+        *out++ = kept[best];
       }
     }
   }
@@ -142,12 +183,12 @@ void Draw(std::span<const Snapshot> history, Tile& tile) {
   for (size_t i = 0; i < tile.view.slice.size(); ++i)
     start += tile.view.slice[i] * addresses.Stride(tile.layout.slice_axes[i]);
   const int64_t plane_size = tile.height * tile.width;
-  std::vector<Real> cells(tile.planes * plane_size);
+  tile.cells.resize(tile.planes * plane_size * sizeof(Real));
+  auto* const cells = reinterpret_cast<Real*>(tile.cells.data());
   for (int64_t plane = 0; plane < tile.planes; ++plane)
     ReducePlane(start + plane * addresses.Stride(tile.layout.color_axis), addresses, tile,
                 &cells[plane * plane_size]);
   tile.type = sizeof(Real) == 4 ? 1 : 2;
-  tile.cells.assign(reinterpret_cast<const char*>(cells.data()), cells.size() * sizeof(Real));
 }
 
 }  // namespace

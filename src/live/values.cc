@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <type_traits>
 
 #include "base/bytes.h"
+#include "base/vectorized.h"
 #include "formats/dtype.h"
 
 namespace tensorglass::live {
@@ -53,57 +55,111 @@ class Reader {
 };
 
 template <class Real>
-void CountKinds(std::span<const Real> values, Statistics& out) {
+struct Totals {
   Real min = std::numeric_limits<Real>::infinity();
-  Real max = -min;
-  double sum = 0;
+  Real max = -std::numeric_limits<Real>::infinity();
+  double sum = 0;  // Times kShare.
   uint64_t zeros = 0;
-  // A share at a time, so that the sum of doubles cannot overflow.
-  const double share = sizeof(Real) == 8 ? 0x1p-44 : 1;
-  for (const Real value : values) {
-    if (!std::isfinite(value)) [[unlikely]] {
-      ++(std::isnan(value) ? out.nan : value > 0 ? out.positive_infinity : out.negative_infinity);
-      continue;
-    }
-    min = std::min(min, value);
-    max = std::max(max, value);
-    sum += value * share;
-    zeros += value == 0 ? 1 : 0;
+};
+
+// Keeps a sum of doubles from overflowing.
+template <class Real>
+constexpr double kShare = sizeof(Real) == 8 ? 0x1p-44 : 1;
+
+// Returns false, having added nothing, unless all the values are finite.
+template <class Real>
+TENSORGLASS_VECTORIZED bool AddIfFinite(const Real* values, size_t count, Totals<Real>& totals) {
+  Real min = totals.min;
+  Real max = totals.max;
+  double sum = 0;
+  uint32_t zeros = 0;
+#pragma omp simd reduction(min : min) reduction(max : max) reduction(+ : sum, zeros)
+  for (size_t i = 0; i < count; ++i) {
+    min = values[i] < min ? values[i] : min;
+    max = values[i] > max ? values[i] : max;
+    sum += values[i] * kShare<Real>;
+    zeros += values[i] == 0 ? 1 : 0;
   }
-  out.zeros = zeros;
-  out.finite = out.count - out.nan - out.positive_infinity - out.negative_infinity;
-  if (out.finite == 0) return;
-  out.min = min;
-  out.max = max;
-  out.mean = std::clamp(sum / static_cast<double>(out.finite) / share, out.min, out.max);
+  if (!std::isfinite(sum)) return false;
+  totals = {min, max, totals.sum + sum, totals.zeros + zeros};
+  return true;
 }
 
-// In units of the range, which keeps squares within bounds.
+// A copy of the block's finite values.
+template <class Real>
+std::span<const Real> KeepFinite(std::span<const Real> block, std::array<Real, kBlock>& buffer) {
+  const auto end =
+      std::ranges::copy_if(block, buffer.begin(), [](Real value) { return std::isfinite(value); }).out;
+  return {buffer.begin(), end};
+}
+
+template <class Real>
+void CountKinds(std::span<const Real> values, Statistics& out) {
+  constexpr Real kInfinity = std::numeric_limits<Real>::infinity();
+  Totals<Real> totals;
+  std::array<Real, kBlock> buffer;
+  for (size_t first = 0; first < values.size(); first += kBlock) {
+    std::span<const Real> block = values.subspan(first, std::min(kBlock, values.size() - first));
+    if (!AddIfFinite(block.data(), block.size(), totals)) {
+      out.positive_infinity += std::ranges::count(block, kInfinity);
+      out.negative_infinity += std::ranges::count(block, -kInfinity);
+      block = KeepFinite(block, buffer);
+      AddIfFinite(block.data(), block.size(), totals);
+    }
+    out.finite += block.size();
+  }
+  out.zeros = totals.zeros;
+  out.nan = out.count - out.finite - out.positive_infinity - out.negative_infinity;
+  if (out.finite == 0) return;
+  out.min = totals.min;
+  out.max = totals.max;
+  out.mean = std::clamp(totals.sum / static_cast<double>(out.finite) / kShare<Real>, out.min, out.max);
+}
+
+constexpr int kBins = std::tuple_size_v<decltype(Statistics::histogram)>;
+
+// Measures values in bins from the least, which keeps squares within bounds.
+struct Ruler {
+  double scale;
+  double origin;
+  double centre;
+};
+
+// Finds the bins of finite values, and returns the sum of their squared distances from the centre.
+template <class Real>
+TENSORGLASS_VECTORIZED double FindBins(const Real* values, size_t count, Ruler ruler, int32_t* bins) {
+  double squares = 0;
+#pragma omp simd reduction(+ : squares)
+  for (size_t i = 0; i < count; ++i) {
+    const double position = values[i] * ruler.scale - ruler.origin;
+    squares += (position - ruler.centre) * (position - ruler.centre);
+    const auto bin = static_cast<int32_t>(position);
+    bins[i] = bin < 0 ? 0 : bin < kBins ? bin : kBins - 1;
+  }
+  return squares;
+}
+
 template <class Real>
 void MeasureSpread(std::span<const Real> values, Statistics& out) {
-  constexpr double kBins = std::tuple_size_v<decltype(out.histogram)>;
-  const double half_range = out.max / 2 - out.min / 2;
-  const double scale = kBins / 2 / half_range;
+  const double scale = kBins / 2.0 / (out.max / 2 - out.min / 2);
   if (!std::isfinite(scale)) {
     out.histogram[0] = out.finite;
     return;
   }
-  const double origin = out.min * scale;
-  const double centre = out.mean * scale - origin;
+  const Ruler ruler{scale, out.min * scale, out.mean * scale - out.min * scale};
   double squares = 0;
-  std::array<uint8_t, kBlock> bins;
+  std::array<Real, kBlock> buffer;
+  std::array<int32_t, kBlock> bins;
+  // Several sets of counters, so that a run of equal values does not wait on one.
+  std::array<std::array<uint64_t, kBins>, 4> tallies = {};
   for (size_t first = 0; first < values.size(); first += kBlock) {
-    size_t found = 0;
-    for (const Real value : values.subspan(first, std::min(kBlock, values.size() - first))) {
-      if (!std::isfinite(value)) [[unlikely]]
-        continue;
-      const double position = value * scale - origin;
-      squares += (position - centre) * (position - centre);
-      bins[found++] = static_cast<uint8_t>(std::clamp(position, 0.0, kBins - 1));
-    }
-    // Apart, so that an increment does not wait on the arithmetic before it.
-    for (size_t i = 0; i < found; ++i) ++out.histogram[bins[i]];
+    std::span<const Real> block = values.subspan(first, std::min(kBlock, values.size() - first));
+    if (out.finite < out.count) block = KeepFinite(block, buffer);
+    squares += FindBins(block.data(), block.size(), ruler, bins.data());
+    for (size_t i = 0; i < block.size(); ++i) ++tallies[i % tallies.size()][bins[i]];
   }
+  for (const auto& tally : tallies)
+    std::ranges::transform(tally, out.histogram, out.histogram.begin(), std::plus());
   out.deviation = std::sqrt(squares / static_cast<double>(out.finite)) / scale;
 }
 

@@ -88,8 +88,7 @@ class Live:
         """Once a step. None unless a viewer is due a frame."""
         try:
             publisher = self._publisher or self._open()
-            capture = publisher and publisher.begin_frame(step)
-            if publisher is None or capture is None:
+            if publisher is None or (capture := publisher.begin_frame(step)) is None:
                 return None
             return Frame(publisher, capture, self._published, self._guard)
         except Exception as error:
