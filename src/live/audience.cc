@@ -104,7 +104,7 @@ void Audience::Receive(const std::vector<std::string>& viewers, Clock::time_poin
   }
 }
 
-void Audience::SendFrames(double affordable_rate) {
+void Audience::SendFrames(int64_t step, double affordable_rate) {
   for (auto& [viewer, seat] : seats_) {
     if (!seat.Redraw()) continue;
     FrameHeading heading{fmt::format("{}-{}", session_, ++frames_), session_, INT64_MIN,
@@ -112,7 +112,7 @@ void Audience::SendFrames(double affordable_rate) {
     for (const Tile& tile : seat.tiles()) {
       if (tile.problem.empty()) heading.step = std::max(heading.step, tile.step);
     }
-    if (heading.step == INT64_MIN) heading.step = 0;
+    if (heading.step == INT64_MIN) heading.step = step;
     // On a full disk the viewer keeps its last frame, and the event writer warns.
     std::ignore = ReplaceFile(channel_.Frame(viewer), EncodeFrame(heading, seat.tiles()));
   }

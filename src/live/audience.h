@@ -29,8 +29,8 @@ class Audience {
   std::optional<Plan> PlanFrame(Clock::time_point earliest) const;
   void Receive(const std::vector<std::string>& viewers, Clock::time_point start,
                const StringMap<Result<Snapshot>>& results);
-  // `affordable_rate` is in frames a second.
-  void SendFrames(double affordable_rate);
+  // `step` is for a frame that has no values. `affordable_rate` is in frames a second.
+  void SendFrames(int64_t step, double affordable_rate);
 
   // Leaves only the last frame.
   void Dismiss();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <ctime>
 #include <set>
 #include <utility>
 
@@ -18,10 +19,10 @@ namespace {
 using namespace std::chrono_literals;
 using Seconds = std::chrono::duration<double>;
 
-// Of the training thread's time. Below the 5% that is promised, since a copy also evicts the cache.
-constexpr double kBudget = 0.03;
+// Of the training thread's time. Below the 5% that is promised, since not all of a frame's cost is timed.
+constexpr double kBudget = 0.04;
 // The most that is charged for a tensor's first fetch, which may compile code or touch new memory.
-constexpr Seconds kMostFirstCost = 30ms;
+constexpr Seconds kMostFirstCost = 20ms;
 constexpr auto kPauseUnwatched = 250ms;
 constexpr auto kPauseWatched = 25ms;
 constexpr auto kFastestBeat = 1s;
@@ -30,6 +31,12 @@ constexpr Clock::rep kNever = Clock::time_point::max().time_since_epoch().count(
 
 // Grows in the child of each fork.
 constinit std::atomic<unsigned> fork_generation = 0;
+
+Seconds ThreadTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 }  // namespace
 
@@ -77,7 +84,7 @@ class Publisher::Loop {
         is_last = TakeNews();
         if (is_last || Clock::now() >= next_look_) LookAtFolder(is_last);
         if (!is_last) PlanFrame();
-        if (audience_) audience_->SendFrames(kBudget / std::max(usual_cost_.count(), 1e-6));
+        if (audience_) SendFrames();
       } catch (const std::exception&) {
         // Memory ran out, most likely. Letting go of the viewers' frames is all that can help.
         if (audience_) audience_->Dismiss();
@@ -116,12 +123,22 @@ class Publisher::Loop {
   // Puts the next frame off until the training has had its share of time. Some credit absorbs jitter.
   void Charge(const Capture& capture, Seconds cost) {
     constexpr auto kMostCredit = 200ms;
+    cost += std::exchange(drawing_cost_, {});
     bool is_first = false;
     for (const TensorInfo& tensor : capture.wanted()) is_first |= fetched_.insert(tensor.name).second;
     if (is_first) cost = std::min(cost, kMostFirstCost);
     usual_cost_ = is_first ? cost : 0.75 * usual_cost_ + 0.25 * cost;
     affordable_ = std::max(affordable_, capture.start() - kMostCredit) +
                   std::chrono::duration_cast<Clock::duration>(cost / kBudget);
+  }
+
+  // Long drawing slows the training too, through the memory and the core that they may share.
+  void SendFrames() {
+    constexpr Seconds kUnfelt = 10ms;
+    constexpr double kShareFelt = 0.3;
+    const Seconds start = ThreadTime();
+    audience_->SendFrames(shared_->step, kBudget / std::max(usual_cost_.count(), 1e-6));
+    drawing_cost_ = std::max(drawing_cost_, kShareFelt * (ThreadTime() - start - kUnfelt));
   }
 
   void LookAtFolder(bool is_last) {
@@ -190,6 +207,7 @@ class Publisher::Loop {
   std::optional<int64_t> beaten_step_;
   std::set<std::string> fetched_;
   Seconds usual_cost_{};
+  Seconds drawing_cost_{};  // Yet to be charged.
   Clock::time_point affordable_;
   Clock::time_point next_look_;
   Clock::time_point last_beat_;
