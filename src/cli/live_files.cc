@@ -1,8 +1,13 @@
 #include "cli/live_files.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdio>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -96,6 +101,23 @@ Result<std::string> EncodePicture(const DecodedTile& tile) {
   return EncodePng(pixels, static_cast<int>(tile.height * zoom), static_cast<int>(tile.width * zoom), 3);
 }
 
+// Replaces the file whole or not at all. It keeps a link and the permissions, and touches no neighbour.
+IoResult<void> WriteUsersFile(const std::string& path, std::string_view bytes) {
+  std::error_code error;
+  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+  if (error) return tl::make_unexpected(error);
+  struct stat old{};
+  const bool exists = stat(target.c_str(), &old) == 0;
+  if (exists && access(target.c_str(), W_OK) != 0) return LastIoError();
+
+  const std::string draft = target.parent_path() / (".tensorglass-" + live::RandomName());
+  IoResult<void> written = live::ReplaceFile(draft, bytes);
+  if (written && exists) chmod(draft.c_str(), old.st_mode & ACCESSPERMS);
+  if (written && std::rename(draft.c_str(), target.c_str()) != 0) written = LastIoError();
+  if (!written) unlink(draft.c_str());
+  return written;
+}
+
 }  // namespace
 
 Result<void> SaveTile(std::string_view frame, const std::string& path, bool as_png) {
@@ -106,9 +128,9 @@ Result<void> SaveTile(std::string_view frame, const std::string& path, bool as_p
     return Failure(fmt::format("\"{}\" cannot be saved. {}", tile.name, tile.problem));
   const Result<std::string> file = as_png ? EncodePicture(tile) : EncodeNpy(tile);
   if (!file) return Failure(file.error());
-  if (StatPath(path).value_or(FileStatus()).type == FileType::kFolder)
-    return Failure(fmt::format("{} is a folder. Choose another name.", path));
-  if (const IoResult<void> written = live::ReplaceFile(path, *file); !written)
+  if (const IoResult<FileStatus> status = StatPath(path); status && status->type != FileType::kRegular)
+    return Failure(fmt::format("{} is not a plain file. Choose another name.", path));
+  if (const IoResult<void> written = WriteUsersFile(path, *file); !written)
     return Failure(
         fmt::format("Cannot write {}: {}. Choose another place.", path, written.error().message()));
   PrintMessage(fmt::format("Saved {} at step {} to {}", tile.name, tile.step, path));

@@ -30,6 +30,11 @@ std::string ViewerOf(std::string_view file_name) {
   return IsViewerName(file_name) ? std::string(file_name) : std::string();
 }
 
+// Its frame is a whole tensor, which may be huge and is no picture. So it is never kept as the last frame.
+bool IsSaving(const ViewerSeat& seat) {
+  return std::ranges::count(seat.request().views, Mode::kRaw, &View::mode) > 0;
+}
+
 }  // namespace
 
 Audience::Audience(Channel channel, std::string session)
@@ -72,8 +77,13 @@ void Audience::ReadRequest(const std::string& file_name, const ViewerSeat::SizeO
 void Audience::EndLease(const std::string& file_name) {
   leases_.erase(file_name);
   const std::string viewer = ViewerOf(file_name);
-  if (seats_.erase(viewer) > 0)
+  const auto seat = seats_.extract(viewer);
+  if (!seat) return;
+  if (IsSaving(seat.mapped())) {
+    unlink(channel_.Frame(viewer).c_str());
+  } else {
     std::ignore = std::rename(channel_.Frame(viewer).c_str(), channel_.LastFrame().c_str());
+  }
 }
 
 std::optional<Audience::Plan> Audience::PlanFrame(Clock::time_point earliest) const {
@@ -119,6 +129,9 @@ void Audience::SendFrames(int64_t step, double affordable_rate) {
 }
 
 void Audience::Dismiss() {
+  for (const auto& [viewer, seat] : seats_) {
+    if (IsSaving(seat)) unlink(channel_.Frame(viewer).c_str());
+  }
   const std::string latest = FindLatestFrame(channel_);
   if (!latest.empty()) std::ignore = std::rename(latest.c_str(), channel_.LastFrame().c_str());
   for (const std::string& folder : {channel_.Frames(), channel_.Requests()}) {

@@ -73,6 +73,9 @@ DecodedTile ToTile(const Json& json, std::string_view payload) {
   tile.height = ToInteger(json.at("height"));
   tile.width = ToInteger(json.at("width"));
   tile.type = ToCellType(json.at("type"));
+  tile.is_raw = json.at("mode") == kModeNames[static_cast<size_t>(Mode::kRaw)];
+  if (!tile.is_raw && !(json.at("layout").is_object() && json.at("stats").is_object()))
+    throw std::invalid_argument("a tile has no layout or no statistics");
   const auto offset = static_cast<uint64_t>(ToInteger(json.at("offset")));
   const auto size = static_cast<uint64_t>(ToInteger(json.at("bytes")));
   const std::optional<size_t> cells = CountValues({tile.planes, tile.height, tile.width});

@@ -21,6 +21,7 @@ struct DecodedTile {
   int64_t height = 0;
   int64_t width = 0;
   int64_t type = 0;
+  bool is_raw = false;
   std::string_view cells;  // Within the frame's bytes, and as many as the sizes say.
 };
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
@@ -51,6 +52,7 @@ Result<std::optional<std::string>> Leases::Exchange(const Worker& worker, const 
     leases_.erase(key);
     return std::nullopt;
   }
+  const bool wants_raw = std::ranges::count(request.views, Mode::kRaw, &View::mode) > 0;
   std::unique_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   std::erase_if(leases_, [&](const auto& entry) { return now - entry.second.used > kLease; });
@@ -76,6 +78,8 @@ Result<std::optional<std::string>> Leases::Exchange(const Worker& worker, const 
   Result<std::string> bytes = ReadWholeFile(path, kLargestFrame);
   const Result<DecodedFrame> frame = bytes.and_then(DecodeFrame);
   if (!frame) return std::nullopt;  // The next one will replace it.
+  // A trainer that was killed during a save leaves a whole tensor, which is no picture.
+  if (!wants_raw && std::ranges::any_of(frame->tiles, &DecodedTile::is_raw)) return std::nullopt;
 
   lock.lock();
   if (const auto entry = leases_.find(key); entry != leases_.end()) {

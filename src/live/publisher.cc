@@ -23,10 +23,13 @@ using Seconds = std::chrono::duration<double>;
 constexpr double kBudget = 0.04;
 // The most that is charged for a tensor's first fetch, which may compile code or touch new memory.
 constexpr Seconds kMostFirstCost = 20ms;
+constexpr Seconds kMostSuddenCost = 200ms;
 constexpr auto kPauseUnwatched = 250ms;
 constexpr auto kPauseWatched = 25ms;
 constexpr auto kFastestBeat = 1s;
 constexpr auto kTrimPause = 10s;
+// Where sizes vary, as with sequences, every frame leaves spare buffers that no later one fits.
+constexpr int kMostFramesUntrimmed = 4;
 constexpr Clock::rep kNever = Clock::time_point::max().time_since_epoch().count();
 
 // Grows in the child of each fork.
@@ -88,6 +91,7 @@ class Publisher::Loop {
       } catch (const std::exception&) {
         // Memory ran out, most likely. Letting go of the viewers' frames is all that can help.
         if (audience_) audience_->Dismiss();
+        next_look_ = Clock::now() + kPauseUnwatched;
       }
       if (!is_last) Wait();
     }
@@ -115,6 +119,7 @@ class Publisher::Loop {
       if (!shape || !CountValues(*shape)) shared_->Declare(result->info);
     }
     lock.unlock();
+    ++frames_untrimmed_;
     Charge(*capture, cost);
     if (audience_) audience_->Receive(viewers, capture->start(), results);
     return is_finishing;
@@ -127,6 +132,9 @@ class Publisher::Loop {
     bool is_first = false;
     for (const TensorInfo& tensor : capture.wanted()) is_first |= fetched_.insert(tensor.name).second;
     if (is_first) cost = std::min(cost, kMostFirstCost);
+    // The process may have been suspended meanwhile. A cost far above any before counts once it recurs.
+    cost = std::min(cost, std::max(kMostSuddenCost, 4 * highest_cost_));
+    highest_cost_ = std::max(highest_cost_, cost);
     usual_cost_ = is_first ? cost : 0.75 * usual_cost_ + 0.25 * cost;
     affordable_ = std::max(affordable_, capture.start() - kMostCredit) +
                   std::chrono::duration_cast<Clock::duration>(cost / kBudget);
@@ -149,10 +157,10 @@ class Publisher::Loop {
     is_catalog_unwritten_ |= catalog_has_changed;
     const bool has_news = step != beaten_step_ || is_catalog_unwritten_;
     if (is_last || catalog_has_changed || now - last_beat_ >= (has_news ? kFastestBeat : kSlowestBeat)) {
-      folder_.Verify();
+      // A folder that was deleted or taken comes back only for a training that goes on after that.
+      is_folder_unwanted_ = folder_.Verify() || (is_folder_unwanted_ && step == beaten_step_);
       if (!folder_.channel()) audience_.reset();
-      // A folder that was deleted comes back only for a training that goes on.
-      if ((has_news || last_beat_ == Clock::time_point()) && folder_.Claim()) {
+      if (!is_folder_unwanted_ && folder_.Claim()) {
         audience_.emplace(*folder_.channel(), folder_.session());
         is_catalog_unwritten_ = true;
       }
@@ -163,7 +171,8 @@ class Publisher::Loop {
     }
     if (audience_)
       audience_->ReadRequests([this](const std::string& name) { return SizeOf(name); }, catalog_has_changed);
-    if (now - last_trim_ > kTrimPause) {
+    if (now - last_trim_ > kTrimPause || frames_untrimmed_ >= kMostFramesUntrimmed) {
+      frames_untrimmed_ = 0;
       shared_->pool->Trim();
       last_trim_ = now;
     }
@@ -204,14 +213,17 @@ class Publisher::Loop {
   std::optional<Audience> audience_;
   std::vector<TensorInfo> catalog_;
   bool is_catalog_unwritten_ = false;
+  bool is_folder_unwanted_ = false;
   std::optional<int64_t> beaten_step_;
   std::set<std::string> fetched_;
   Seconds usual_cost_{};
+  Seconds highest_cost_{};
   Seconds drawing_cost_{};  // Yet to be charged.
   Clock::time_point affordable_;
   Clock::time_point next_look_;
   Clock::time_point last_beat_;
   Clock::time_point last_trim_;
+  int frames_untrimmed_ = 0;
 };
 
 Publisher::Publisher(std::string run_folder) : shared_(std::make_shared<Shared>()) {

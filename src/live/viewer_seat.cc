@@ -8,6 +8,8 @@ namespace {
 
 // Bounds the copies that the trainer holds for a viewer: a gigabyte of float32.
 constexpr size_t kMostHeldValues = 250'000'000;
+// Of a frame, but for its last tile. No screen shows as much, so this stops only a request that is unsound.
+constexpr size_t kMostDrawnBytes = size_t{256} << 20;
 constexpr double kSlowestRate = 0.01;
 
 }  // namespace
@@ -102,6 +104,7 @@ bool ViewerSeat::Redraw() {
   std::vector<View> drawn;
   std::vector<Tile> tiles;
   bool is_new = false;
+  size_t bytes = 0;
   for (const View& view : request_.views) {
     const Track& track = tracks_.at(view.name);
     const std::string& problem = track.refusal.empty() ? track.problem : track.refusal;
@@ -110,12 +113,16 @@ bool ViewerSeat::Redraw() {
     if (earlier != drawn_.end() && !track.has_changed) {
       tiles.push_back(std::move(tiles_[earlier - drawn_.begin()]));
       earlier->most_rows = 0;  // No view has that, so a twin of this one is drawn anew.
+    } else if (bytes >= kMostDrawnBytes) {
+      tiles.push_back({.view = view, .problem = "The frame is full. Show fewer tensors at once."});
+      is_new = true;
     } else {
       tiles.push_back(problem.empty() ? DrawTile(view, track.history)
                                       : Tile{.view = view, .problem = problem});
       is_new = true;
     }
     drawn.push_back(view);
+    bytes += tiles.back().cells.size();
   }
   for (auto& [name, track] : tracks_) track.has_changed = false;
   drawn_ = std::move(drawn);

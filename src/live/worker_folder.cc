@@ -16,9 +16,9 @@ Result<WorkerState> ReadState(const Channel& channel) {
   return ReadWholeFile(channel.State(), kLargestMessage).and_then(DecodeState);
 }
 
-bool IsTaken(const Channel& channel) {
+bool IsTaken(const Channel& channel, const std::string& own_session) {
   const Result<WorkerState> state = ReadState(channel);
-  if (!state || state->is_finished) return false;
+  if (!state || state->is_finished || state->session == own_session) return false;
   const ProcessState process = StateOf(state->process);
   if (process != ProcessState::kOutOfSight) return process == ProcessState::kRunning;
   // Clocks may disagree, but a wrong guess only costs a folder or a move.
@@ -40,7 +40,7 @@ bool WorkerFolder::Claim() {
                                number == 1 ? "" : fmt::format("-{}", number)));
   };
   int number = 1;
-  while (IsTaken(numbered(number))) ++number;
+  while (IsTaken(numbered(number), state_.session)) ++number;
   Channel channel = numbered(number);
   for (const std::string& folder : {channel.Requests(), channel.Frames()}) {
     std::error_code error;
@@ -53,11 +53,12 @@ bool WorkerFolder::Claim() {
   return true;
 }
 
-void WorkerFolder::Verify() {
-  if (!channel_) return;
+bool WorkerFolder::Verify() {
+  if (!channel_) return false;
   const Result<WorkerState> found = ReadState(*channel_);
   const bool is_anothers = found && found->session != state_.session;
   if (is_anothers || !StatPath(channel_->Requests()) || !StatPath(channel_->Frames())) channel_.reset();
+  return !channel_;
 }
 
 bool WorkerFolder::Beat(std::optional<int64_t> step, bool is_finished,

@@ -20,8 +20,8 @@ class WorkerFolder {
 
   // Returns whether it has taken a folder anew.
   bool Claim();
-  // Gives the folder up if it is gone, or has become another's.
-  void Verify();
+  // Gives the folder up if it is gone, or has become another's. Returns whether it has just done so.
+  bool Verify();
 
   // Writes the state, and before it the catalogue if one is given. Returns whether both were written.
   bool Beat(std::optional<int64_t> step, bool is_finished, const std::vector<TensorInfo>* catalog);

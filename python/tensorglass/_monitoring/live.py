@@ -141,6 +141,10 @@ class Frame:
         self._depth += 1
         try:
             yield
+        except KeyboardInterrupt:
+            # A notebook keeps the traceback and so this frame, and none begins while one is open.
+            self.cancel()
+            raise
         finally:
             self._depth -= 1
             if self._depth == 0:
