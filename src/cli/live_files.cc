@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -73,8 +74,8 @@ Color ColorOf(double value, double min, double max) {
 Result<std::string> EncodePicture(const DecodedTile& tile) {
   const std::vector<double> values = ValuesOf(tile);
   if (values.empty()) return Failure("The trainer's frame is malformed. Try again.");
-  double min = INFINITY;
-  double max = -INFINITY;
+  double min = std::numeric_limits<double>::infinity();
+  double max = -min;
   for (const double value : values) {
     if (std::isfinite(value)) std::tie(min, max) = std::pair(std::min(min, value), std::max(max, value));
   }
