@@ -14,7 +14,6 @@
 namespace tensorglass::live {
 namespace {
 
-constexpr size_t kMostViewers = 16;
 // Viewers that are due this close together share a capture.
 constexpr std::chrono::milliseconds kSharedWithin{15};
 

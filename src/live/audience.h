@@ -23,7 +23,7 @@ class Audience {
   Audience(Channel channel, std::string session);
 
   void ReadRequests(const ViewerSeat::SizeOf& size_of, bool catalog_has_changed);
-  bool IsEmpty() const { return seats_.empty(); }
+  size_t size() const { return seats_.size(); }
 
   // For a capture that cannot start before `earliest`.
   std::optional<Plan> PlanFrame(Clock::time_point earliest) const;

@@ -38,6 +38,18 @@ std::optional<std::string> DrawBeholder(const Worker& worker, const ViewerReques
   return EncodeFrame(heading, tiles);
 }
 
+// For a viewer that has had no frame since well before the trainer's last beat.
+Result<std::optional<std::string>> ExplainSilence(const Worker& worker) {
+  if (worker.health == Health::kRunning && worker.state.viewers == 0) {
+    return Failure(
+        "The trainer does not see what is asked for here, so this folder must be a copy or a mirror of a "
+        "remote one. Run tensorglass on the trainer's machine, or on a file system that both share.");
+  }
+  if (worker.state.viewers >= kMostViewers)
+    return Failure(fmt::format("The trainer serves {} viewers already. Close one of them.", kMostViewers));
+  return std::nullopt;  // Its steps are slow.
+}
+
 }  // namespace
 
 Result<std::optional<std::string>> Leases::Exchange(const Worker& worker, const std::string& viewer,
@@ -72,6 +84,7 @@ Result<std::optional<std::string>> Leases::Exchange(const Worker& worker, const 
       StatPath(path).value_or(FileStatus()).type == FileType::kRegular
           ? LocalFile::Open(path)
           : tl::make_unexpected(std::make_error_code(std::errc::no_such_file_or_directory));
+  if (!file && can_ask && now - known.began > kLease) return ExplainSilence(worker);
   if (!file) return std::nullopt;
   const uint64_t stamp = CombineHashes(file->status().identity.inode, file->status().changed_ns);
   if (stamp == known.frame_stamp && after == known.frame_id) return std::nullopt;
@@ -102,6 +115,8 @@ Result<void> Leases::Renew(const Worker& worker, const std::string& viewer, View
         fmt::format("Cannot ask for tensors by writing {}: {}. Check the free space and permissions.", path,
                     written.error().message()));
   }
+  // A trainer that has just restarted needs time to see the request.
+  if (!lease.asked.starts_with(worker.state.session)) lease.began = lease.used;
   lease.asked = std::move(asked);
   lease.renewed = lease.used;
   return {};

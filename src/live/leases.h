@@ -21,6 +21,7 @@ class Leases {
  private:
   struct Lease {
     std::string asked;  // The last request, less its counter, and the session that it went to.
+    Clock::time_point began = Clock::now();
     Clock::time_point renewed;
     Clock::time_point used;
     // The last frame that was read, so that it need not be read again to find that it is old.

@@ -102,6 +102,7 @@ std::string EncodeState(const WorkerState& state) {
                {"finished", state.is_finished},
                {"step", OrNull(state.step)},
                {"catalog_revision", state.catalog_revision},
+               {"viewers", state.viewers},
                {"folder_inode", state.folder_inode},
                {"host", process.host},
                {"machine_id", process.machine_id},
@@ -120,6 +121,7 @@ Result<WorkerState> DecodeState(std::string_view text) {
                       .beat = count("beat"),
                       .is_finished = json.at("finished").get<bool>(),
                       .catalog_revision = count("catalog_revision"),
+                      .viewers = count("viewers"),
                       .process = {word("host"), word("machine_id"), word("boot_id"), count("pid_namespace"),
                                   static_cast<pid_t>(count("pid")), count("start_ticks")},
                       .folder_inode = count("folder_inode")};

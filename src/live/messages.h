@@ -16,6 +16,7 @@
 namespace tensorglass::live {
 
 inline constexpr size_t kMostViews = 64;
+inline constexpr size_t kMostViewers = 16;
 inline constexpr double kHighestRate = 30;
 
 struct WorkerState {
@@ -24,6 +25,7 @@ struct WorkerState {
   bool is_finished = false;
   std::optional<int64_t> step;
   uint64_t catalog_revision = 0;
+  uint64_t viewers = 0;  // Whose requests it has taken.
   ProcessIdentity process;
   uint64_t folder_inode = 0;  // Tells the trainer's folder from a copy of it.
 };

@@ -164,6 +164,7 @@ class Publisher::Loop {
         audience_.emplace(*folder_.channel(), folder_.session());
         is_catalog_unwritten_ = true;
       }
+      folder_.set_viewers(audience_ ? audience_->size() : 0);
       if (folder_.Beat(step, is_last, is_catalog_unwritten_ ? &catalog_ : nullptr))
         is_catalog_unwritten_ = false;
       beaten_step_ = step;
@@ -176,7 +177,7 @@ class Publisher::Loop {
       shared_->pool->Trim();
       last_trim_ = now;
     }
-    next_look_ = now + (audience_ && !audience_->IsEmpty() ? kPauseWatched : kPauseUnwatched);
+    next_look_ = now + (audience_ && audience_->size() > 0 ? kPauseWatched : kPauseUnwatched);
   }
 
   bool CopyCatalog() {

@@ -23,6 +23,7 @@ class WorkerFolder {
   // Gives the folder up if it is gone, or has become another's. Returns whether it has just done so.
   bool Verify();
 
+  void set_viewers(size_t count) { state_.viewers = count; }
   // Writes the state, and before it the catalogue if one is given. Returns whether both were written.
   bool Beat(std::optional<int64_t> step, bool is_finished, const std::vector<TensorInfo>* catalog);
 

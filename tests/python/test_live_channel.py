@@ -284,3 +284,20 @@ def test_the_command_gives_up_on_a_trainer_that_takes_no_step(live_server, tmp_p
     result = run("live", tmp_path, "--save", "t", "-o", tmp_path / "t.npy", "--timeout", "0.1")
     assert (result.returncode, "took no step" in result.stderr) == (1, True)
     assert loop.viewer.state()["state"] == "running"
+
+
+def test_a_viewer_that_is_never_served_is_told_why(live_server, tmp_path):
+    Loop(live_server, tmp_path, ONES, "here").monitor.close()
+    state = json.loads((tmp_path / "here/plugins/tensorglass/main/state.json").read_text())
+    state.update(finished=False, host="other", machine_id="other", boot_id="other")
+    viewers = {}
+    for name, count in [("slow", 1), ("mirror", 0), ("crowded", 16)]:
+        folder = tmp_path / f"{name}/plugins/tensorglass/main"
+        (folder / "requests").mkdir(parents=True)
+        (folder / "state.json").write_text(json.dumps({**state, "viewers": count}))
+        viewers[name] = Viewer(live_server, name)
+
+    def answers():
+        return [viewer.ask("t").body.decode().partition(",")[0][:30] for viewer in viewers.values()]
+
+    wait_for(answers, ["", "The trainer does not see what ", "The trainer serves 16 viewers "])
