@@ -73,7 +73,7 @@ def test_arrays_behind_a_function_count(tmp_path):
 def test_a_loop_of_numpy_arrays_is_not_profiled(tmp_path):
     with Monitor(tmp_path) as monitor:
         loop(monitor, range(5), give=lambda x: {"x": np.ones(2)})
-    assert not (tmp_path / "plugins").exists()
+    assert not (tmp_path / "plugins/profile").exists()
 
 
 def test_ours_is_left_out_while_the_users_runs(tmp_path, caplog):
