@@ -172,7 +172,7 @@ def test_malformed_requests_do_not_disturb_the_trainer(live_server, tmp_path, ca
 def test_a_bad_request_is_refused_and_writes_nothing(live_server, tmp_path, fields):
     loop = Loop(live_server, tmp_path, ONES)
     assert loop.viewer.ask("t", **fields).status == 400
-    assert channel_files(tmp_path) == ["main/catalog.json", "main/state.json"]
+    wait_for(lambda: channel_files(tmp_path), ["main/catalog.json", "main/state.json"])
 
 
 def test_torn_files_do_not_disturb_the_server(live_server, tmp_path):
