@@ -1,5 +1,6 @@
 """A real JupyterLab, open in Chromium."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -66,6 +67,10 @@ class JupyterLab:
     def __exit__(self, *_):
         self.page.close()
         self._process.terminate()
+        # Jupyter can hang if it is stopped while a page connects to a kernel. Kernels end with it.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(10)
+        self._process.kill()
         self._process.wait(PATIENCE_SECONDS)
 
     def run(self, *cells):
