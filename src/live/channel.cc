@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 
+#include "storage/write_all.h"
+
 namespace tensorglass::live {
 
 bool IsViewerName(std::string_view name) {
@@ -35,11 +37,7 @@ IoResult<void> ReplaceFile(const std::string& path, std::string_view bytes) {
   {
     const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!file.valid()) return LastIoError();
-    while (!bytes.empty()) {
-      const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-      if (written < 0 && errno != EINTR) return fail();
-      if (written > 0) bytes.remove_prefix(written);
-    }
+    if (!WriteAll(file, bytes)) return fail();
   }
   // ext4 sends a file to the disk when it is renamed over another, but not when the two change places. So
   // frames, which live for a moment, cost no writing.

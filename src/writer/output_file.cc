@@ -14,6 +14,7 @@
 #include "base/machine.h"
 #include "formats/event_encoder.h"
 #include "storage/local_files.h"
+#include "storage/write_all.h"
 
 namespace tensorglass {
 namespace {
@@ -50,18 +51,9 @@ IoResult<void> OutputFile::Open() {
 IoResult<void> OutputFile::Write(std::string_view& records) {
   if (IoResult<void> opened = Open(); !opened) return opened;
   std::string_view preamble = preamble_;
-  const IoResult<void> started = WriteAll(preamble);
+  const IoResult<void> started = WriteAll(descriptor_, preamble);
   preamble_.erase(0, preamble_.size() - preamble.size());
-  return started ? WriteAll(records) : started;
-}
-
-IoResult<void> OutputFile::WriteAll(std::string_view& bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return LastIoError();
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return {};
+  return started ? WriteAll(descriptor_, records) : started;
 }
 
 void OutputFile::CloseIfDeleted() {

@@ -32,8 +32,6 @@ class OutputFile {
   void Close() { descriptor_ = Descriptor(-1); }
 
  private:
-  IoResult<void> WriteAll(std::string_view& bytes);
-
   Settings settings_;
   Descriptor descriptor_{-1};
   std::string preamble_;  // What is still to be written of the records that start a file.

@@ -31,13 +31,18 @@ class Guard:
         if task in self._failed:
             return
         self._failed.add(task)
-        cause = str(error).strip().split("\n")[0].rstrip(".")
         what = task if subject is None else f"{task} ({subject!r})"
         _notices.warn(
-            f"Could not {what}: {type(error).__name__}: {cause}. Training goes on, and this is "
+            f"Could not {what}: {describe_error(error)}. Training goes on, and this is "
             "said only once. For the traceback, set the logger 'tensorglass' to DEBUG."
         )
         logging.getLogger("tensorglass").debug("Could not %s", task, exc_info=error)
+
+
+def describe_error(error: BaseException) -> str:
+    """Its type and first line, with no full stop."""
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    return f"{type(error).__name__}: {cause}"
 
 
 class _Attempt:

@@ -14,7 +14,7 @@ import numpy as np
 
 from tensorglass import _writer
 from tensorglass._arrays import Array, is_torch_tensor
-from tensorglass._monitoring.guard import Guard
+from tensorglass._monitoring.guard import Guard, describe_error
 from tensorglass._monitoring.tensors import is_function, to_magnitudes
 
 Source = Literal["variables", "gradients", "activations", "arrays", "frames"]
@@ -158,8 +158,7 @@ class Frame:
                 array = _to_bits_or_array(value)
                 self._capture.put(name, array, _name_of_type(value) or array.dtype.name)
             except Exception as error:
-                cause = str(error).strip().partition("\n")[0].rstrip(".")
-                self.miss(name, f"It could not be read: {type(error).__name__}: {cause}.")
+                self.miss(name, f"It could not be read: {describe_error(error)}.")
                 self._guard.report(_TASK, error, name)
 
     def miss(self, name: str, reason: str) -> None:
