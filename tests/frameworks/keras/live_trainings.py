@@ -73,7 +73,9 @@ class Watcher(keras.callbacks.Callback):
         self.catalogue = self.viewer.tensors()
         names = [name for name in self.catalogue if any(part in name for part in self.parts)]
         frame = self.viewer.poll(*({"name": name, "flat": True} for name in names))
-        if frame is None or not names or frame.tiles.keys() != set(names):
+        # Some names join the catalogue only after a frame has run the model.
+        is_listed = all(any(part in name for name in names) for part in self.parts)
+        if frame is None or not is_listed or frame.tiles.keys() != set(names):
             return
         values = {name: tile["problem"] or tile["values"][0] for name, tile in frame.tiles.items()}
         steps = {int(tile["step"]) for tile in frame.tiles.values() if not tile["problem"]}
@@ -168,7 +170,8 @@ class Recurrent(keras.Model):
 def subclassed(place):
     words = {"words": RANDOM.integers(5, size=(16, 4))}
     data = {"x": words, "y": Y[:16], "sample_weight": X[:16, 0] ** 2, "batch_size": 8, "verbose": 0}
-    return watch(place, compiled(Recurrent()), ["embed", "activations"], frames=2, **data)
+    parts = ["embed", "activations", "rnn/output_1"]
+    return watch(place, compiled(Recurrent()), parts, frames=2, **data)
 
 
 class OwnStep(keras.Sequential):
