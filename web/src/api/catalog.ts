@@ -23,6 +23,7 @@ export interface Catalog {
   tag_sets: number[][];
   has_graphs: boolean;
   has_live: boolean;
+  has_debug: boolean;
 }
 
 export async function fetchCatalog(): Promise<Catalog> {
