@@ -81,7 +81,7 @@ class FolderTree::Walker {
            fmt::format("Passed over {} whose target is missing.", CountOf(broken_links_.count, "link")),
            "If it should lead to logs, mount the disk that it points to, or mend the link."});
     }
-    return {std::move(graph_files_), std::move(live_folders_), std::move(findings_)};
+    return {std::move(graph_files_), std::move(live_folders_), std::move(dump_places_), std::move(findings_)};
   }
 
  private:
@@ -107,6 +107,7 @@ class FolderTree::Walker {
     const bool is_due = std::exchange(folder.due, Due::kNothing) != Due::kNothing;
     Report(pending, folder, is_due);
     ReportGraphFiles(pending, folder, is_due);
+    ReportDumps(pending, folder);
 
     const bool children_may_have_moved = relisted || replaced;
     for (const std::string& name : folder.entries.subfolders) {
@@ -150,7 +151,7 @@ class FolderTree::Walker {
     if (folder.entries.event_files.empty()) return;
     const bool is_one_file = folder.status && folder.status->type == FileType::kRegular;
     const std::string path = is_one_file ? fs::path(pending.path).parent_path().string() : pending.path;
-    on_run_({UniqueName(pending.name), path, folder.entries.event_files, is_due});
+    on_run_({UniqueName(pending.name, run_names_), path, folder.entries.event_files, is_due});
   }
 
   void ReportGraphFiles(const Pending& pending, Folder& folder, bool is_due) {
@@ -166,6 +167,22 @@ class FolderTree::Walker {
     }
   }
 
+  void ReportDumps(const Pending& pending, const Folder& folder) {
+    const auto add = [this](DumpKind kind, std::string path, const std::string& name) {
+      dump_places_.push_back({kind, std::move(path), UniqueName(name, dump_names_)});
+    };
+    const DumpEntries& dumps = folder.entries.dumps;
+    if (folder.status && folder.status->type == FileType::kRegular) {
+      if (dumps.has_tfdbg_v2) add(DumpKind::kTfdbgV2, fs::path(pending.path).parent_path(), pending.name);
+      if (!dumps.captures.empty()) add(DumpKind::kCapture, pending.path, pending.name);
+      return;
+    }
+    if (dumps.has_tfdbg_v2) add(DumpKind::kTfdbgV2, pending.path, pending.name);
+    if (dumps.has_tfdbg_v1) add(DumpKind::kTfdbgV1, pending.path, pending.name);
+    for (const std::string& name : dumps.captures)
+      add(DumpKind::kCapture, JoinPath(pending.path, name), JoinPath(pending.name, name));
+  }
+
   // Returns whether the subfolder is a live channel's. That is not entered: its files change many times a
   // second, and each change would start a walk.
   bool ReportLiveFolder(const Pending& parent, const std::string& name) {
@@ -177,10 +194,10 @@ class FolderTree::Walker {
   }
 
   // Escaping can make two names alike.
-  std::string UniqueName(const std::string& relative_path) {
+  static std::string UniqueName(const std::string& relative_path, std::unordered_set<std::string>& taken) {
     const std::string plain = relative_path.empty() ? "." : EscapeInvalidUtf8(relative_path);
     std::string name = plain;
-    for (int copy = 2; !names_.insert(name).second; ++copy) name = fmt::format("{} ({})", plain, copy);
+    for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{} ({})", plain, copy);
     return name;
   }
 
@@ -188,11 +205,13 @@ class FolderTree::Walker {
   const std::function<void(const RunFolder&)>& on_run_;
   const std::set<FileIdentity> ancestors_;
   std::set<FileIdentity> visited_;
-  std::unordered_set<std::string> names_;
+  std::unordered_set<std::string> run_names_;
+  std::unordered_set<std::string> dump_names_;
   std::deque<Pending> folders_;
   std::deque<Pending> links_;
   std::vector<GraphFile> graph_files_;
   std::vector<LiveFolder> live_folders_;
+  std::vector<DumpPlace> dump_places_;
   std::vector<Finding> findings_;
   PassedOver temporary_files_;
   PassedOver broken_links_;
@@ -214,6 +233,8 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
     folder = {.due = folder.due, .last_walk = folder.last_walk, .status = folder.status};
     if (folder.status->type != FileType::kRegular) return true;
     Entries& entries = folder.entries;
+    entries.dumps = ClassifyDumpFile(fs::path(path).filename().string());
+    if (entries.dumps.has_tfdbg_v2 || !entries.dumps.captures.empty()) return true;
     const bool is_graph = is_graph_ != nullptr && is_graph_(path);
     std::vector<std::string>& names = is_graph ? entries.graph_files : entries.event_files;
     names.push_back(fs::path(path).filename());
@@ -228,21 +249,22 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
   if (!entries) folder.is_watched = false;
   if (!entries && !IsMissing(entries.error())) return false;
 
-  folder.entries = entries ? Classify(std::move(*entries)) : Entries();
+  folder.entries = entries ? Classify(path, std::move(*entries)) : Entries();
   // A link's target changes, or comes to be, without a word to the folder that holds the link.
   if (!folder.entries.broken_links.empty()) folder.is_settled = folder.is_watched = false;
+  if (folder.entries.dumps.is_doubtful) folder.is_settled = folder.is_watched = false;
   if (folder.entries.has_linked_event_file) folder.is_watched = false;
   return true;
 }
 
-FolderTree::Entries FolderTree::Classify(std::vector<FolderEntry> listing) {
+FolderTree::Entries FolderTree::Classify(const std::string& path, std::vector<FolderEntry> listing) {
+  Entries entries{.dumps = TakeDumpEntries(path, listing)};
   std::erase_if(listing, [](const FolderEntry& entry) {
     return entry.type == FileType::kOther ||
            (entry.type == FileType::kRegular && ClassifyFileName(entry.name) == EventFileName::kNo &&
             !HasGraphFileName(entry.name));
   });
   std::ranges::sort(listing, NaturalLess, &FolderEntry::name);
-  Entries entries;
   for (FolderEntry& entry : listing) {
     if (entry.type == FileType::kMissing) {
       if (entry.is_link) entries.broken_links.push_back(std::move(entry.name));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/finding.h"
+#include "ingest/dump_entries.h"
 #include "ingest/log_roots.h"
 #include "storage/change_notifier.h"
 #include "storage/local_files.h"
@@ -27,17 +28,18 @@ struct RunFolder {
 struct WalkResult {
   std::vector<GraphFile> graph_files;
   std::vector<LiveFolder> live_folders;
+  std::vector<DumpPlace> dump_places;
   std::vector<Finding> findings;  // What stood in the way.
 };
 
-// Finds the runs and graph files under the roots. It remembers each folder's listing, so that a walk costs
-// system calls only for the folders that were marked since the last one. For one thread.
+// Finds the runs, graph files and dumps under the roots. It remembers each folder's listing, so that a walk
+// costs system calls only for the folders that were marked since the last one. For one thread.
 class FolderTree {
  public:
   using PathTest = bool (*)(const std::string& path);
 
-  // Without a notifier, every folder is polled. A root that is a file is an event file, unless there is an
-  // `is_graph` that says otherwise.
+  // Without a notifier, every folder is polled. A root that is a file is an event file, unless it is named
+  // like a dump's or there is an `is_graph` that says otherwise.
   FolderTree(std::vector<LogRoot> roots, ChangeNotifier* notifier, PathTest is_graph);
 
   // Calls `on_run` for each run, as it is found. A stop leaves out the folders that are yet to be visited.
@@ -65,6 +67,7 @@ class FolderTree {
     std::vector<std::string> graph_files;
     std::vector<std::string> temporary_files;
     std::vector<std::string> broken_links;
+    DumpEntries dumps;
     bool has_linked_event_file = false;
   };
 
@@ -83,7 +86,7 @@ class FolderTree {
 
   // Returns whether the folder was listed again.
   bool List(const std::string& path, Folder& folder);
-  static Entries Classify(std::vector<FolderEntry> listing);
+  static Entries Classify(const std::string& path, std::vector<FolderEntry> listing);
   void ForgetUnvisited();
 
   std::vector<LogRoot> roots_;

@@ -60,6 +60,7 @@ void Loader::Walk() {
   WalkResult walked = tree_.Walk([this](const RunFolder& folder) { scheduler_.Offer(folder); });
   store_.SetGraphFiles(std::move(walked.graph_files));
   store_.SetLiveFolders(std::move(walked.live_folders));
+  store_.SetDumpPlaces(std::move(walked.dump_places));
   store_.SetFolderFindings(std::move(walked.findings));
   scheduler_.FinishWalk();
 }

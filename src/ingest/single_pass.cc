@@ -12,6 +12,8 @@ std::vector<FoundRun> FindRuns(Store& store, const std::vector<LogRoot>& roots, 
   FolderTree tree(roots, nullptr, nullptr);
   WalkResult walked = tree.Walk(
       [&](const RunFolder& folder) { runs.push_back({folder.name, {folder.path, folder.files}}); }, stop);
+  store.SetLiveFolders(std::move(walked.live_folders));
+  store.SetDumpPlaces(std::move(walked.dump_places));
   store.SetFolderFindings(std::move(walked.findings));
   return runs;
 }

@@ -18,7 +18,8 @@ struct FoundRun {
   RunListing listing;
 };
 
-// Gives the store the findings about folders. A root that is a file is taken for an event file.
+// Gives the store the dumps, the live folders and the findings about folders. A root that is a file is taken
+// for an event file, unless it is named like a dump's.
 std::vector<FoundRun> FindRuns(Store& store, const std::vector<LogRoot>& roots, const std::stop_token& stop);
 
 // Uses all cores, and counts its progress in the store. After a stop, the store's runs may lack points.

@@ -62,6 +62,14 @@ void Store::SetLiveFolders(std::vector<LiveFolder> folders) {
   revisions_.catalog = revisions_.any;
 }
 
+void Store::SetDumpPlaces(std::vector<DumpPlace> places) {
+  const std::scoped_lock lock(mutex_);
+  if (places == dump_places_) return;
+  Changed();
+  dump_places_ = std::move(places);
+  revisions_.catalog = revisions_.findings = revisions_.any;
+}
+
 void Store::AddProgress(const LoadProgress& added) {
   const std::scoped_lock lock(mutex_);
   Changed();
@@ -115,6 +123,11 @@ std::vector<GraphFile> Store::GraphFiles() const {
 std::vector<LiveFolder> Store::LiveFolders() const {
   const std::scoped_lock lock(mutex_);
   return live_folders_;
+}
+
+std::vector<DumpPlace> Store::DumpPlaces() const {
+  const std::scoped_lock lock(mutex_);
+  return dump_places_;
 }
 
 Revisions Store::revisions() const {

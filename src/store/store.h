@@ -10,6 +10,7 @@
 
 #include "base/finding.h"
 #include "base/text.h"
+#include "model/dump.h"
 #include "store/run.h"
 #include "store/tag_table.h"
 
@@ -27,8 +28,8 @@ struct LoadProgress {
 // Each counter is the value of `any` at the last change of its kind.
 struct Revisions {
   uint64_t any = 0;
-  uint64_t catalog =
-      0;  // The runs, their start times, their scalar tags, or any graph, trace or live folder.
+  // The runs, their start times, their scalar tags, or any graph, trace, live folder or dump's place.
+  uint64_t catalog = 0;
   uint64_t findings = 0;
 };
 
@@ -70,6 +71,7 @@ class Store {
   void SetFolderFindings(std::vector<Finding> findings);
   void SetGraphFiles(std::vector<GraphFile> files);
   void SetLiveFolders(std::vector<LiveFolder> folders);
+  void SetDumpPlaces(std::vector<DumpPlace> places);
   // Adds the counts, and latches `done`.
   void AddProgress(const LoadProgress& added);
 
@@ -84,6 +86,8 @@ class Store {
   std::vector<Finding> FolderFindings() const;
   std::vector<GraphFile> GraphFiles() const;
   std::vector<LiveFolder> LiveFolders() const;
+  // Less the captures within live folders.
+  std::vector<DumpPlace> DumpPlaces() const;
   Revisions revisions() const;
   LoadProgress progress() const;
   StoreChanges ChangesSince(uint64_t revision) const;
@@ -104,6 +108,7 @@ class Store {
   std::vector<Finding> folder_findings_;
   std::vector<GraphFile> graph_files_;
   std::vector<LiveFolder> live_folders_;
+  std::vector<DumpPlace> dump_places_;
   LoadProgress progress_;
   Revisions revisions_;
   std::function<void()> listener_;
