@@ -19,6 +19,6 @@ function(add_extension name)
 endfunction()
 
 # A trainer imports this one, so it links nothing that could clash with a framework's own libraries.
-add_extension(writer tensorglass_writer)
+add_extension(writer tensorglass_writer tensorglass_analysis_debug)
 target_compile_definitions(_writer PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
 add_extension(engine tensorglass_analysis)

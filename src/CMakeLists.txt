@@ -13,6 +13,7 @@ add_layer(model tensorglass_base)
 add_layer(formats tensorglass_model tensorglass_storage deps::json deps::protozero)
 # Apart, so that the writer links without libprotobuf, which could clash with a framework's own.
 add_layer(formats/text tensorglass_formats deps::protobuf)
+add_layer(formats/debug tensorglass_formats)
 add_layer(store tensorglass_base)
 add_layer(ingest tensorglass_formats_text tensorglass_store)
 # The hot loop's inner loops run some four times each, too few to pay for setting up vectors.
@@ -21,9 +22,11 @@ add_layer(formats/media tensorglass_base deps::gif deps::png)
 add_layer(live tensorglass_formats tensorglass_store)
 # Lets the marked loops reorder their sums. It brings in no OpenMP library.
 target_compile_options(tensorglass_live PRIVATE -fopenmp-simd)
-add_layer(writer tensorglass_live tensorglass_formats_media)
+add_layer(writer tensorglass_live tensorglass_formats_debug tensorglass_formats_media)
 target_include_directories(tensorglass_writer PUBLIC "${PROJECT_SOURCE_DIR}/include")
-add_layer(analysis tensorglass_ingest)
+# Apart from the rest, so that a trainer can name a root cause without linking libprotobuf.
+add_layer(analysis/debug tensorglass_formats_debug tensorglass_live)
+add_layer(analysis tensorglass_ingest tensorglass_analysis_debug)
 add_layer(analysis/graph tensorglass_analysis)
 add_layer(server tensorglass_analysis_graph tensorglass_live deps::boost deps::zlib)
 target_sources(tensorglass_server PRIVATE $<TARGET_OBJECTS:tensorglass_page>)
@@ -31,7 +34,7 @@ target_sources(tensorglass_server PRIVATE $<TARGET_OBJECTS:tensorglass_page>)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS "cli/*.cc")
 add_executable(tensorglass ${cli_sources})
 target_compile_definitions(tensorglass PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_writer deps::cli11 deps::re2)
+target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_writer deps::cli11 deps::edit deps::re2)
 
 # glibc grows a thread's heap by one system call a page, which slows loading. Linking mimalloc
 # replaces malloc, so it goes first, into the program alone, and not beside a sanitizer's own.
