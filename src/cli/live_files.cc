@@ -12,9 +12,8 @@
 
 #include <fmt/format.h>
 
-#include "base/bytes.h"
+#include "analysis/debug/slices.h"
 #include "cli/console.h"
-#include "formats/dtype.h"
 #include "formats/media/media_encoder.h"
 #include "formats/tensor_decoder.h"
 #include "live/channel.h"
@@ -31,29 +30,10 @@ std::vector<double> ValuesOf(const DecodedTile& tile) {
       .value_or(std::vector<double>());
 }
 
-// Version 1.0 of NumPy's format. Types that NumPy lacks, such as bfloat16, become float32.
 Result<std::string> EncodeNpy(const DecodedTile& tile) {
   if (live::CountValues(*tile.tensor.shape) != static_cast<size_t>(tile.planes * tile.height * tile.width))
     return Failure("The trainer's frame is malformed. Try again.");
-  const std::string name = TypeName(tile.type);
-  const bool is_numpys = name == "bool" || name.starts_with("int") || name.starts_with("uint") ||
-                         name == "float16" || name == "float32" || name == "float64";
-  const std::string descriptor =
-      is_numpys ? fmt::format("{}{}", name[0], FindNumberType(tile.type)->bytes) : "f4";
-  std::string sizes;
-  for (const int64_t size : *tile.tensor.shape) sizes += fmt::format("{}, ", size);
-  std::string header =
-      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({})}}", descriptor, sizes);
-
-  constexpr std::string_view kMagic("\x93NUMPY\x01\x00", 8);
-  constexpr size_t kAlignment = 64;
-  header.append(kAlignment - 1 - (kMagic.size() + 2 + header.size()) % kAlignment, ' ') += '\n';
-  std::string file(kMagic);
-  AppendBytes(file, static_cast<uint16_t>(header.size()));
-  file += header;
-  if (is_numpys) return file.append(tile.cells);
-  for (const double value : ValuesOf(tile)) AppendBytes(file, static_cast<float>(value));
-  return file;
+  return debug::EncodeNpy({tile.type, *tile.tensor.shape, std::string(tile.cells)});
 }
 
 // Grey from least to greatest; or, with both signs, blue through white at zero to red.

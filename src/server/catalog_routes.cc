@@ -77,6 +77,12 @@ std::string DescribeChanges(const Site& site, const StoreChanges& changes) {
       .dump();
 }
 
+bool HasAnythingToDebug(const Store& store) {
+  return !store.DumpPlaces().empty() ||
+         std::ranges::any_of(store.LiveFolders(),
+                             [](const LiveFolder& folder) { return !folder.is_beholder; });
+}
+
 }  // namespace
 
 Response Catalog(const Site& site, const Request& /*request*/) {
@@ -87,6 +93,7 @@ Response Catalog(const Site& site, const Request& /*request*/) {
                   {"following", site.is_following},
                   {"has_graphs", site.graphs.HasAny()},
                   {"has_live", !site.store.LiveFolders().empty()},
+                  {"has_debug", HasAnythingToDebug(site.store)},
                   {"roots", json::array()},
                   {"runs", json::array()}};
   for (const LogRoot& root : site.roots) catalog["roots"].push_back(EscapeInvalidUtf8(root.path));

@@ -85,6 +85,13 @@ std::string Request::RequiredParameter(std::string_view name) const {
   return std::move(*value);
 }
 
+std::pair<std::string, std::string> AttachmentHeader(std::string name, std::string_view ending) {
+  constexpr size_t kLongest = 100;
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
+  return {"Content-Disposition",
+          fmt::format("attachment; filename=\"{}{}\"", name.substr(0, kLongest), ending)};
+}
+
 void CompressIfWorthwhile(Response& response) {
   constexpr size_t kShortest = 1024;
   constexpr size_t kLongest = size_t{1} << 30;  // zlib counts in 32 bits.

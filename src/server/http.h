@@ -64,6 +64,9 @@ class HttpError : public std::runtime_error {
   int status_;
 };
 
+// Makes a reply a download. Only letters, digits and hyphens of `name` are kept.
+std::pair<std::string, std::string> AttachmentHeader(std::string name, std::string_view ending);
+
 // Compresses a text body, if it is whole and long enough to gain.
 void CompressIfWorthwhile(Response& response);
 

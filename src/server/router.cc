@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "server/catalog_routes.h"
+#include "server/debug_routes.h"
 #include "server/graph_routes.h"
 #include "server/live_routes.h"
 #include "server/page_files.h"
@@ -40,6 +41,15 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/live/tensors", "GET", live_routes::Tensors},
     Endpoint{"/api/live/frame", "GET", live_routes::Frame},
     Endpoint{"/api/live/frame", "POST", live_routes::Frame},
+    Endpoint{"/api/debug/dumps", "GET", debug_routes::Dumps},
+    Endpoint{"/api/debug/dump", "GET", debug_routes::Overview},
+    Endpoint{"/api/debug/tensors", "GET", debug_routes::Tensors},
+    Endpoint{"/api/debug/tensor", "GET", debug_routes::Tensor},
+    Endpoint{"/api/debug/timeline", "GET", debug_routes::Timeline},
+    Endpoint{"/api/debug/values", "GET", debug_routes::Values},
+    Endpoint{"/api/debug/npy", "GET", debug_routes::Npy},
+    Endpoint{"/api/debug/sources", "GET", debug_routes::Sources},
+    Endpoint{"/api/debug/source", "GET", debug_routes::Source},
     Endpoint{"/data/runs", "GET", tensorboard_routes::Runs},
     Endpoint{"/data/plugin/scalars/tags", "GET", tensorboard_routes::ScalarTags},
     Endpoint{"/data/plugin/scalars/scalars", "GET", tensorboard_routes::Scalars},

@@ -123,12 +123,6 @@ std::string EncodeChart(const tensorglass::Chart& chart, bool smoothed) {
 }
 
 // Keeps only what is harmless in a header and in any file system.
-std::string FileNameFor(std::string tag) {
-  constexpr size_t kLongest = 100;
-  std::ranges::replace_if(tag, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
-  return (tag.empty() ? "scalars" : tag.substr(0, kLongest)) + ".csv";
-}
-
 }  // namespace
 
 Response Chart(const Site& site, const Request& request) {
@@ -159,8 +153,7 @@ Response Csv(const Site& site, const Request& request) {
   const auto exporter =
       std::make_shared<Exporter>(site.store.tags(), std::move(keys), ExportFormat::kSpreadsheetCsv);
   Response response{kCsvType};
-  response.headers.emplace_back("Content-Disposition",
-                                fmt::format("attachment; filename=\"{}\"", FileNameFor(tag_name)));
+  response.headers.push_back(AttachmentHeader(tag_name.empty() ? "scalars" : tag_name, ".csv"));
   response.append_more = [exporter](std::string& out) { return exporter->AppendMore(out); };
   return response;
 }

@@ -49,6 +49,7 @@ Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::st
       site_{store_,
             graphs_,
             doctor_,
+            dumps_,
             workers_,
             leases_,
             std::move(roots),

@@ -51,6 +51,7 @@ class Server {
   Store store_;
   const GraphLibrary graphs_;
   const GraphDoctor doctor_;
+  const debug::DumpLibrary dumps_{};
   const live::Workers workers_{};
   const live::Leases leases_{};
   const Site site_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/debug/dump_library.h"
 #include "analysis/graph/graph_doctor.h"
 #include "analysis/graph/graph_library.h"
 #include "ingest/log_roots.h"
@@ -17,6 +18,7 @@ struct Site {
   const Store& store;
   const GraphLibrary& graphs;
   const GraphDoctor& doctor;
+  const debug::DumpLibrary& dumps;
   const live::Workers& workers;
   const live::Leases& leases;
   std::vector<LogRoot> roots;
