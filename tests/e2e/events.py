@@ -21,11 +21,15 @@ def _mask(crc):
     return (((crc >> 15) | (crc << 17)) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def _checksum(data):
+def crc32c(data):
     crc = 0xFFFFFFFF
     for byte in data:
         crc = CRC_TABLE[(crc ^ byte) & 0xFF] ^ (crc >> 8)
-    return struct.pack("<I", _mask(crc ^ 0xFFFFFFFF))
+    return crc ^ 0xFFFFFFFF
+
+
+def _checksum(data):
+    return struct.pack("<I", _mask(crc32c(data)))
 
 
 def record(payload):
