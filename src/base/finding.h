@@ -27,6 +27,7 @@ inline constexpr Problem kUnreadable{"unreadable", Severity::kError};
 inline constexpr Problem kNotAnEventFile{"not-an-event-file", Severity::kError};
 inline constexpr Problem kNotAGraph{"bad-graph", Severity::kError};
 inline constexpr Problem kTableNotInitialized{"table-not-initialized", Severity::kError};
+inline constexpr Problem kBadDump{"bad-dump", Severity::kError};
 inline constexpr Problem kPathNotFound{"path-not-found", Severity::kWarning};
 inline constexpr Problem kNoEventFiles{"no-event-files", Severity::kWarning};
 inline constexpr Problem kDamagedRecord{"damaged-record", Severity::kWarning};
@@ -37,6 +38,8 @@ inline constexpr Problem kSummariesNeverWritten{"summaries-never-written", Sever
 inline constexpr Problem kTraceIncomplete{"trace-incomplete", Severity::kWarning};
 inline constexpr Problem kDeviceNotUsed{"device-not-used", Severity::kWarning};
 inline constexpr Problem kPlacementLogUnused{"placement-log-unused", Severity::kWarning};
+inline constexpr Problem kDamagedDump{"damaged-dump", Severity::kWarning};
+inline constexpr Problem kDumpHasGaps{"dump-has-gaps", Severity::kWarning};
 inline constexpr Problem kNothingFlushed{"nothing-flushed", Severity::kInfo};
 inline constexpr Problem kNoScalars{"no-scalars", Severity::kInfo};
 inline constexpr Problem kIncompleteRecord{"incomplete-record", Severity::kInfo};
