@@ -7,7 +7,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/graph/roles.h"
 #include "model/device_name.h"
 
 namespace tensorglass {
@@ -85,7 +84,7 @@ void AddSparseColumns(const GraphReport& report, json& reply) {
 
 }  // namespace
 
-json StructureColumns(const IndexedGraph& graph) {
+json StructureColumns(const IndexedGraph& graph, const std::vector<Role>& roles) {
   const std::vector<Node>& nodes = graph.logged().nodes;
   Dictionary ops;
   Dictionary requests;
@@ -97,7 +96,7 @@ json StructureColumns(const IndexedGraph& graph) {
   columns["op"] = Column(nodes, [&](const Node& node) { return ops.IndexOf(node.op); });
   columns["scope"] = Column(std::views::iota(NodeIndex{0}, graph.size()),
                             [&](NodeIndex node) { return graph.ScopeOf(node); });
-  columns["role"] = FindRoles(graph);
+  columns["role"] = roles;
   columns["request"] = Column(
       nodes, [&](const Node& node) { return node.device.empty() ? -1 : requests.IndexOf(node.device); });
   columns["shapes"] = Column(nodes, &Node::output_shapes);

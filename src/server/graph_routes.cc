@@ -10,6 +10,7 @@
 #include "analysis/graph/graph_findings.h"
 #include "base/text.h"
 #include "server/graph_columns.h"
+#include "server/graph_steps.h"
 
 namespace tensorglass::graph_routes {
 namespace {
@@ -62,8 +63,11 @@ Response List(const Site& site, const Request& /*request*/) {
 }
 
 Response Structure(const Site& site, const Request& request) {
+  if (const auto requested = OpenRequestedStep(site, request))
+    return Reply(DescribeStructure(*requested->step));
   const GraphSource source = FindSource(site, request);
-  json reply = StructureColumns(*Load(site, source));
+  const SharedGraph graph = Load(site, source);
+  json reply = StructureColumns(*graph, FindRoles(*graph));
   reply["version"] = source.Version();
   reply["traces"] = json::array();
   for (const TraceSource& trace : site.graphs.TracesOf(source)) {
@@ -77,10 +81,23 @@ Response Structure(const Site& site, const Request& request) {
 }
 
 Response Findings(const Site& site, const Request& request) {
+  if (const auto requested = OpenRequestedStep(site, request))
+    return {kJsonType, FindingsToJson(requested->step->dump->index().findings)};
   return {kJsonType, FindingsToJson(site.doctor.FindingsOf(FindSource(site, request)))};
 }
 
+Response Health(const Site& site, const Request& request) {
+  const std::optional<RequestedStep> requested = OpenRequestedStep(site, request);
+  if (!requested) throw HttpError::InvalidArgument("only a step's graph, step:INDEX:DUMP, has health");
+  return Reply(DescribeHealth(*requested));
+}
+
 Response Analysis(const Site& site, const Request& request) {
+  if (const auto requested = OpenRequestedStep(site, request)) {
+    json reply = AnalysisColumns(*requested->step->graph, ReportOn(*requested->step));
+    reply["version"] = requested->step->Version();
+    return Reply(reply);
+  }
   const GraphSource source = FindSource(site, request);
   const SharedGraph graph = Load(site, source);
   const Result<GraphReport> report = site.graphs.Analyze(source, *graph, FindTraces(site, source, request));
@@ -93,7 +110,9 @@ Response Analysis(const Site& site, const Request& request) {
 Response NodeDetails(const Site& site, const Request& request) {
   const std::optional<NodeIndex> index = ParseNumber<NodeIndex>(request.RequiredParameter("node"));
   if (!index) throw HttpError::InvalidArgument("node must be a node's index");
-  const SharedGraph graph = Load(site, FindSource(site, request));
+  const std::optional<RequestedStep> requested = OpenRequestedStep(site, request);
+  const SharedGraph graph = requested ? SharedGraph(requested->step, requested->step->graph.get())
+                                      : Load(site, FindSource(site, request));
   if (*index >= graph->size()) throw HttpError::NotFound(fmt::format("node {}", *index));
 
   const Node& node = (*graph)[*index];

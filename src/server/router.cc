@@ -36,6 +36,7 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/graph/structure", "GET", graph_routes::Structure},
     Endpoint{"/api/graph/findings", "GET", graph_routes::Findings},
     Endpoint{"/api/graph/analysis", "GET", graph_routes::Analysis},
+    Endpoint{"/api/graph/health", "GET", graph_routes::Health},
     Endpoint{"/api/graph/node", "GET", graph_routes::NodeDetails},
     Endpoint{"/api/live", "GET", live_routes::List},
     Endpoint{"/api/live/tensors", "GET", live_routes::Tensors},

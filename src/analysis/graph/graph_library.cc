@@ -174,6 +174,13 @@ Result<SharedGraph> GraphLibrary::Load(const GraphSource& source) const {
                      [&] { return source.Decode(); });
 }
 
+// A step's graph keeps its dump alive, so no other dump can have that address meanwhile.
+std::shared_ptr<const StepGraph> GraphLibrary::LoadStep(const std::shared_ptr<const Dump>& dump,
+                                                        size_t step_index, TensorRange range) const {
+  return *steps_.Get(fmt::format("{} {} {}", fmt::ptr(dump.get()), step_index, range.begin),
+                     [&]() -> Result<StepGraph> { return BuildStepGraph(dump, step_index, range); });
+}
+
 std::vector<TraceSource> GraphLibrary::LoggedTracesOf(const GraphSource& source) const {
   if (!source.run || source.format == GraphFormat::kKeras) return {};
   if (source.format != GraphFormat::kFunction) return traces_.TracesOf(*source.run, plugins::kRunMetadata);

@@ -12,6 +12,7 @@
 #include "analysis/graph/logged_items.h"
 #include "analysis/graph/placement_logs.h"
 #include "analysis/graph/report.h"
+#include "analysis/graph/step_graph.h"
 #include "analysis/graph/trace_index.h"
 #include "base/recent_cache.h"
 #include "store/store.h"
@@ -38,6 +39,8 @@ class GraphLibrary {
 
   // A failure is a clause that says why.
   Result<SharedGraph> Load(const GraphSource& source) const;
+  std::shared_ptr<const StepGraph> LoadStep(const std::shared_ptr<const Dump>& dump, size_t step_index,
+                                            TensorRange range) const;
 
   // Oldest first: the run's own, then those of its job mates.
   std::vector<TraceSource> TracesOf(const GraphSource& source) const;
@@ -65,6 +68,7 @@ class GraphLibrary {
   TraceIndex traces_;
   PlacementLogs placement_logs_;
   mutable RecentCache<IndexedGraph> graphs_{4};
+  mutable RecentCache<StepGraph> steps_{2};
   mutable RecentCache<bool> holds_graph_{100'000};
   mutable RecentCache<size_t> function_counts_{100'000};
   mutable RecentCache<bool> holds_same_model_{100'000};
