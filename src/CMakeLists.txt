@@ -32,7 +32,11 @@ add_layer(server tensorglass_analysis_graph tensorglass_live deps::boost deps::z
 target_sources(tensorglass_server PRIVATE $<TARGET_OBJECTS:tensorglass_page>)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS "cli/*.cc")
-add_executable(tensorglass ${cli_sources})
+# The demo's capture shows the source of its network.
+file(READ cli/demo/spiral_net.cc net_source)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/demo/spiral_net.cc)
+configure_file(cli/demo/net_source.cc.in "${PROJECT_BINARY_DIR}/generated/net_source.cc" @ONLY)
+add_executable(tensorglass ${cli_sources} "${PROJECT_BINARY_DIR}/generated/net_source.cc")
 target_compile_definitions(tensorglass PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_writer deps::cli11 deps::edit deps::re2)
 

@@ -1,7 +1,11 @@
 """The demo, whose logs come from the program's own event writer."""
 
+import io
+import math
 from collections import defaultdict
+from pathlib import Path
 
+import numpy as np
 from tensorboard import data_compat
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 from tensorboard.util import tensor_util
@@ -60,3 +64,33 @@ def test_the_demo_has_a_graph_with_statistics(logs, serve):
     assert costs.keys() == recorded_costs(logged_traces(logs / run)[tag], names).keys()
     assert sum(cost.micros for cost in costs.values()) > 0
     assert sum(cost.bytes for cost in costs.values()) > 0
+
+
+def test_the_run_that_diverges_is_captured_with_its_true_values_and_source(logs, serve):
+    server = serve("demo", "--logdir", logs)
+    [dump] = server.json("/api/debug/dumps")["dumps"]
+    losses = {
+        row["step"]: float(row["value"])
+        for row in export(logs, "--run", "diverged/train", "--tag", "^loss$")
+    }
+    first_bad_step = min(step for step, loss in losses.items() if not math.isfinite(loss))
+    assert (dump["run"], int(dump["step"])) == ("diverged/train", first_bad_step)
+
+    def values(tensor):
+        reply = server.request("/api/debug/npy", dump=dump["name"], id=tensor["id"])
+        return np.load(io.BytesIO(reply.body))
+
+    log = server.json("/api/debug/dump", dump=dump["name"])["first_bad"]
+    assert (log["node"], log["flaws"]) == ("loss/Log", ["-inf"])
+    with np.errstate(divide="ignore"):
+        np.testing.assert_allclose(values(log), np.log(values(log["inputs"][0])), rtol=1e-5)
+
+    file = log["source"]["file"]
+    source = server.json("/api/debug/source", dump=dump["name"], file=file, step=0)
+    assert file == "src/cli/demo/spiral_net.cc"
+    assert source["lines"] == (Path(__file__).parents[2] / file).read_text().splitlines()
+    rows = server.json("/api/debug/tensors", dump=dump["name"])["tensors"]
+    for row in rows:
+        frame = server.json("/api/debug/tensor", dump=dump["name"], id=row["id"])["source"]
+        assert ("tape.Read(" if row["op"] == "VariableV2" else f'"{row["node"]}"') in frame["text"]
+    assert {row["pass"] for row in rows} == {"input", "forward", "backward", "update"}

@@ -57,15 +57,47 @@ Matrix ReluGradient(Matrix gradient, const Matrix& output) {
   return gradient;
 }
 
-// A plain softmax, as people write it: too high a learning rate overflows it, and the demo has a real NaN.
+// It cannot overflow, but a logit that is some 104 below its row's largest gets a chance of exactly zero.
 Matrix Softmax(Matrix logits) {
   for (size_t i = 0; i < logits.rows; ++i) {
+    const float largest = std::ranges::max(logits.Row(i));
     float total = 0;
-    for (float& value : logits.Row(i)) total += value = std::exp(value);
+    for (float& value : logits.Row(i)) total += value = std::exp(value - largest);
     for (float& value : logits.Row(i)) value /= total;
   }
   return logits;
 }
+
+Matrix SoftmaxGradient(Matrix gradient, const Matrix& output) {
+  for (size_t i = 0; i < gradient.rows; ++i) {
+    const std::span<float> row = gradient.Row(i);
+    const float mean = std::inner_product(row.begin(), row.end(), output.Row(i).begin(), 0.0F);
+    for (size_t j = 0; j < row.size(); ++j) row[j] = (row[j] - mean) * output.Row(i)[j];
+  }
+  return gradient;
+}
+
+Matrix Log(Matrix matrix) {
+  for (float& value : matrix.values) value = std::log(value);
+  return matrix;
+}
+
+Matrix Multiply(Matrix left, const Matrix& right) {
+  for (size_t i = 0; i < left.values.size(); ++i) left.values[i] *= right.values[i];
+  return left;
+}
+
+Matrix Divide(Matrix left, const Matrix& right) {
+  for (size_t i = 0; i < left.values.size(); ++i) left.values[i] /= right.values[i];
+  return left;
+}
+
+Matrix Scale(Matrix matrix, float factor) {
+  for (float& value : matrix.values) value *= factor;
+  return matrix;
+}
+
+float Sum(const Matrix& matrix) { return std::accumulate(matrix.values.begin(), matrix.values.end(), 0.0F); }
 
 float SumOfSquares(const Matrix& matrix) {
   return std::inner_product(matrix.values.begin(), matrix.values.end(), matrix.values.begin(), 0.0F);

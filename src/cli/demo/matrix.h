@@ -26,6 +26,12 @@ Matrix SumRows(const Matrix& matrix);
 Matrix Relu(Matrix matrix);
 Matrix ReluGradient(Matrix gradient, const Matrix& output);
 Matrix Softmax(Matrix logits);
+Matrix SoftmaxGradient(Matrix gradient, const Matrix& output);
+Matrix Log(Matrix matrix);
+Matrix Multiply(Matrix left, const Matrix& right);
+Matrix Divide(Matrix left, const Matrix& right);
+Matrix Scale(Matrix matrix, float factor);
+float Sum(const Matrix& matrix);
 float SumOfSquares(const Matrix& matrix);
 
 }  // namespace tensorglass::demo

@@ -18,32 +18,18 @@ Matrix PositionsOf(std::span<const Example> examples) {
   return positions;
 }
 
+// One-hot.
 Matrix LabelsOf(std::span<const Example> examples) {
-  Matrix labels(examples.size(), 1);
-  for (size_t i = 0; i < examples.size(); ++i) labels.values[i] = static_cast<float>(examples[i].arm);
+  Matrix labels(examples.size(), SpiralNet::kArms);
+  for (size_t i = 0; i < examples.size(); ++i) labels.Row(i)[examples[i].arm] = 1;
   return labels;
-}
-
-size_t ArmOf(const Matrix& labels, size_t example) { return static_cast<size_t>(labels.values[example]); }
-
-Matrix CrossEntropy(const Matrix& chances, const Matrix& labels) {
-  float sum = 0;
-  for (size_t i = 0; i < chances.rows; ++i) sum -= std::log(chances.Row(i)[ArmOf(labels, i)]);
-  return OneNumber(sum / static_cast<float>(chances.rows));
-}
-
-// With respect to the logits.
-Matrix CrossEntropyGradient(Matrix chances, const Matrix& labels) {
-  for (size_t i = 0; i < chances.rows; ++i) chances.Row(i)[ArmOf(labels, i)] -= 1;
-  for (float& value : chances.values) value /= static_cast<float>(chances.rows);
-  return chances;
 }
 
 Matrix Accuracy(const Matrix& logits, const Matrix& labels) {
   float hits = 0;
   for (size_t i = 0; i < logits.rows; ++i) {
     const std::span<const float> row = logits.Row(i);
-    if (&*std::ranges::max_element(row) == &row[ArmOf(labels, i)]) ++hits;
+    hits += labels.Row(i)[std::ranges::max_element(row) - row.begin()];
   }
   return OneNumber(hits / static_cast<float>(logits.rows));
 }
@@ -82,15 +68,11 @@ SpiralNet::SpiralNet(size_t width, uint32_t seed)
 }
 
 SpiralNet::Pass SpiralNet::Forward(std::span<const Example> examples, Tape& tape) const {
-  const auto read = [&tape](const Variable& variable) -> const Tensor& {
-    tape.RunInPlace(variable.value.node, "VariableV2", {}, variable.value, [] {});
-    return variable.value;
-  };
   Tensor points = tape.Feed("points", PositionsOf(examples));
   Tensor labels = tape.Feed("labels", LabelsOf(examples));
-  const Tensor& kernel = read(hidden_kernel_);
-  const Tensor& bias = read(hidden_bias_);
-  const Tensor& output_kernel = read(logits_kernel_);
+  const Tensor& kernel = tape.Read(hidden_kernel_.value);
+  const Tensor& bias = tape.Read(hidden_bias_.value);
+  const Tensor& output_kernel = tape.Read(logits_kernel_.value);
 
   const Tensor product =
       tape.Run("hidden/MatMul", "MatMul", {points.node, kernel.node}, [&] { return MatMul(points, kernel); });
@@ -100,8 +82,13 @@ SpiralNet::Pass SpiralNet::Forward(std::span<const Example> examples, Tape& tape
   const Tensor logits = tape.Run("logits/MatMul", "MatMul", {hidden.node, output_kernel.node},
                                  [&] { return MatMul(hidden, output_kernel); });
   Tensor chances = tape.Run("loss/Softmax", "Softmax", {logits.node}, [&] { return Softmax(logits); });
-  const Tensor loss = tape.Run("loss/CrossEntropy", "CrossEntropy", {chances.node, labels.node},
-                               [&] { return CrossEntropy(chances, labels); });
+
+  // The log-loss as people write it by hand, with nothing to keep a chance away from zero.
+  const Tensor logs = tape.Run("loss/Log", "Log", {chances.node}, [&] { return Log(chances); });
+  const Tensor terms =
+      tape.Run("loss/Mul", "Mul", {labels.node, logs.node}, [&] { return Multiply(labels, logs); });
+  const Tensor loss = tape.Run("loss/NegativeMean", "NegativeMean", {terms.node},
+                               [&] { return OneNumber(-Sum(terms) / static_cast<float>(terms.rows)); });
   const Tensor accuracy =
       tape.Run("accuracy", "Accuracy", {logits.node, labels.node}, [&] { return Accuracy(logits, labels); });
   return {std::move(points),
@@ -114,9 +101,13 @@ SpiralNet::Pass SpiralNet::Forward(std::span<const Example> examples, Tape& tape
 Score SpiralNet::Train(std::span<const Example> batch, float learning_rate, Tape& tape) {
   const Pass pass = Forward(batch, tape);
   const Tensor& output_kernel = logits_kernel_.value;
+  const Tensor at_logs = tape.Run("gradients/loss/Mul_grad", "MulGrad", {pass.labels.node},
+                                  [&] { return Scale(pass.labels, -1 / static_cast<float>(batch.size())); });
+  const Tensor at_chances = tape.Run("gradients/loss/Log_grad", "Div", {at_logs.node, pass.chances.node},
+                                     [&] { return Divide(at_logs, pass.chances); });
   const Tensor at_logits =
-      tape.Run("gradients/loss/CrossEntropy_grad", "CrossEntropyGrad", {pass.chances.node, pass.labels.node},
-               [&] { return CrossEntropyGradient(pass.chances, pass.labels); });
+      tape.Run("gradients/loss/Softmax_grad", "SoftmaxGrad", {at_chances.node, pass.chances.node},
+               [&] { return SoftmaxGradient(at_chances, pass.chances); });
   const Tensor at_output_kernel =
       tape.Run("gradients/logits/MatMul_grad/kernel", "MatMul", {pass.hidden.node, at_logits.node},
                [&] { return Transpose(MatMul(Transpose(at_logits), pass.hidden)); });
@@ -135,9 +126,9 @@ Score SpiralNet::Train(std::span<const Example> batch, float learning_rate, Tape
       std::sqrt(SumOfSquares(at_kernel) + SumOfSquares(at_bias) + SumOfSquares(at_output_kernel));
 
   const Tensor rate = tape.Feed("Momentum/learning_rate", OneNumber(learning_rate));
-  const auto update = [&](std::string_view name, Variable& variable, const Tensor& gradient) {
+  const auto update = [&](const Call& call, Variable& variable, const Tensor& gradient) {
     variable.gradient.values = gradient.values;
-    tape.RunInPlace(name, "ApplyMomentum", {variable.value.node, rate.node, gradient.node}, variable.value,
+    tape.RunInPlace(call, "ApplyMomentum", {variable.value.node, rate.node, gradient.node}, variable.value,
                     [&] {
                       for (size_t i = 0; i < gradient.values.size(); ++i) {
                         float& velocity = variable.velocity.values[i];

@@ -4,15 +4,20 @@
 
 namespace tensorglass::demo {
 
-Tensor Tape::Feed(std::string_view name, Matrix value) {
+Tensor Tape::Feed(const Call& call, Matrix value) {
   if (is_recording_) {
-    Record(name, value, "Placeholder", {}, Clock::now(), 0);
+    Record(call, value, "Placeholder", {}, Clock::now(), 0);
     ops_.back().executions.clear();
   }
-  return {std::move(value), name};
+  return {std::move(value), call.name};
 }
 
-void Tape::Record(std::string_view name, const Matrix& output, std::string_view op, Inputs inputs,
+const Tensor& Tape::Read(const Tensor& variable, int line, const char* function) {
+  if (is_recording_) Record({variable.node, {line, function}}, variable, "VariableV2", {}, Clock::now(), 0);
+  return variable;
+}
+
+void Tape::Record(const Call& call, const Matrix& output, std::string_view op, Inputs inputs,
                   Clock::time_point start, size_t allocated_bytes) {
   using std::chrono::microseconds;
   const auto elapsed = std::chrono::round<microseconds>(Clock::now() - start);
@@ -26,11 +31,12 @@ void Tape::Record(std::string_view name, const Matrix& output, std::string_view 
       .start_micros = std::chrono::round<microseconds>(start.time_since_epoch()).count(),
       .micros = elapsed.count(),
       .allocated_bytes = static_cast<int64_t>(allocated_bytes)};
-  ops_.push_back({.name = std::string(name),
+  ops_.push_back({.name = std::string(call.name),
                   .op = std::string(op),
                   .inputs = {inputs.begin(), inputs.end()},
                   .outputs = {{std::move(shape), kFloat32, bytes}},
                   .executions = {execution}});
+  outcomes_.push_back({output, call.place});
 }
 
 }  // namespace tensorglass::demo

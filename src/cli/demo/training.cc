@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/demo/capture.h"
 #include "formats/graph_encoder.h"
 #include "storage/local_files.h"
 
@@ -96,7 +97,15 @@ void Training::Step(double wall_time) {
   const float rate = LearningRate(recipe_, step);
   const bool is_traced = step % kStepsPerTrace == 0;
   Tape tape(is_traced);
+  SpiralNet before = state_.net;
   const Score score = state_.net.Train(batch, rate, tape);
+  if (!std::isfinite(score.loss) && !has_blown_up_) {
+    // As the hooks do it: only a step that went wrong is run again, and recorded.
+    has_blown_up_ = true;
+    Tape replay(true);
+    before.Train(batch, rate, replay);
+    has_lost_capture_ = !SaveCapture(replay, train_log_.logdir(), step, wall_time);
+  }
   const Stamp at(step, wall_time);
   if (step == 0) train_log_.AddGraphDef(EncodeGraphDef(tape.ops()), at);
   if (is_traced) train_log_.AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), at);
@@ -122,7 +131,7 @@ void Training::Publish() {
 }
 
 Result<void> Training::Flush() {
-  if (train_log_.Flush() && eval_log_.Flush()) return {};
+  if (train_log_.Flush() && eval_log_.Flush() && !has_lost_capture_) return {};
   return Failure(
       fmt::format("Cannot write to {}. Check the free space, or choose another folder with --logdir.",
                   train_log_.logdir()));

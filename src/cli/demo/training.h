@@ -31,6 +31,7 @@ class Training {
   static Result<Training> Resume(const std::string& folder, const Recipe& recipe, Checkpoint from,
                                  double wall_time);
 
+  // Saves a capture of the first step whose loss is not finite.
   void Step(double wall_time);
   // Lets the page watch the last step.
   void Publish();
@@ -46,10 +47,12 @@ class Training {
   std::mt19937 random_;
   SummaryWriter train_log_;
   SummaryWriter eval_log_;
+  bool has_blown_up_ = false;
+  bool has_lost_capture_ = false;
 };
 
 // Trains a few models for the logs to show, dated over the past hour: a healthy one with one bad batch, a
-// narrow one, one that was restarted, and one that diverges.
+// narrow one, one that was restarted, and one that diverges and is captured as it does.
 Result<void> WriteFinishedRuns(const std::string& root, double now);
 
 }  // namespace tensorglass::demo
