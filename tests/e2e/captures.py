@@ -63,7 +63,8 @@ class Capture:
             "negative_infinity": int(np.isneginf(array).sum()),
             "positive_infinity": int(np.isposinf(array).sum()),
         }
-        flaws = [name for name, count in zip(("nan", "-inf", "+inf"), counts.values()) if count]
+        names = {"nan": "nan", "negative_infinity": "-inf", "positive_infinity": "+inf"}
+        flaws = [names[key] for key, count in counts.items() if count]
         data = array.tobytes()
         value = {"type": TYPES[array.dtype.name], "offset": len(self.values), "size": len(data)}
         self.values += data
