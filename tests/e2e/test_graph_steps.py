@@ -70,7 +70,8 @@ def test_a_step_is_drawn_from_its_executions_with_no_logged_graph(served):
         ("loss/dot", "backward/net/SoftmaxBackward"),
     ]
     shapes = step.by_name(step.structure["nodes"]["shapes"])
-    assert (shapes["x"], shapes["loss/dot"], shapes["shape"]) == (["1×2"], ["scalar"], [])
+    assert shapes["x"] == ["1\N{MULTIPLICATION SIGN}2"]
+    assert (shapes["loss/dot"], shapes["shape"]) == (["scalar"], [])
     assert (step.soundness["shape"], step.tensors["shape"]) == ("not measured", -1)
     assert [(each["name"], each["nodes"]) for each in step.analysis["devices"]] == [("cpu", 7)]
     assert server.json("/api/graph/node", graph=step.id, node=1)["name"] == "net/mask"

@@ -22,7 +22,7 @@ export interface Trace {
 /** Columns. Nodes, scopes and edges are referred to by index. */
 export interface Structure {
   version: string;
-  dialect: "tensorflow" | "keras" | "pytorch";
+  dialect: "tensorflow" | "keras" | "pytorch" | "recorded";
   ops: string[];
   requests: string[];
   nodes: {
@@ -32,6 +32,9 @@ export interface Structure {
     role: number[];
     request: number[];
     shapes: string[][];
+    /** Only in a recorded step: how many executions each stands for, and their tensors' flaws. */
+    runs?: number[];
+    flaws?: number[];
   };
   /** Scope 0 is the root, and the others follow their parents. */
   scopes: { name: string[]; parent: number[] };
@@ -122,16 +125,20 @@ export async function fetchGraphs(): Promise<GraphEntry[]> {
   return reply.graphs;
 }
 
-export function fetchStructure(graph: string): Promise<Structure> {
-  return get("api/graph/structure", [["graph", graph]]);
+export function fetchStructure(graph: string, params: string[][] = []): Promise<Structure> {
+  return get("api/graph/structure", [["graph", graph], ...params]);
 }
 
-export async function fetchGraphFindings(graph: string): Promise<Finding[]> {
-  return (await get<{ findings: Finding[] }>("api/graph/findings", [["graph", graph]])).findings;
+export async function fetchGraphFindings(graph: string, params: string[][] = []): Promise<Finding[]> {
+  return (await get<{ findings: Finding[] }>("api/graph/findings", [["graph", graph], ...params])).findings;
 }
 
-export function fetchAnalysis(graph: string, traces: readonly Trace[]): Promise<Analysis> {
-  return get("api/graph/analysis", [["graph", graph], ...traces.map(({ id }) => ["trace", id])]);
+export function fetchAnalysis(
+  graph: string,
+  traces: readonly Trace[],
+  params: string[][] = [],
+): Promise<Analysis> {
+  return get("api/graph/analysis", [["graph", graph], ...traces.map(({ id }) => ["trace", id]), ...params]);
 }
 
 export async function fetchAttributes(graph: string, node: number): Promise<Attribute[]> {

@@ -1,4 +1,5 @@
 import { useEffect } from "react";
+import { stepOfGraph } from "../../api/stepGraph";
 import { useSettings } from "../../state/settings";
 import { Placeholder } from "../../ui/Placeholder";
 import type { ViewProps } from "../registry";
@@ -6,6 +7,7 @@ import { reload, useGraphData, useGraphSync } from "./data/store";
 import { solver } from "./layout/solver";
 import { NoGraphs } from "./NoGraphs";
 import { FailureNotice } from "./Notices";
+import { useGraphSettings } from "./settings";
 import { Toolbar } from "./toolbar/Toolbar";
 import { useExhibit } from "./useExhibit";
 import { Workspace } from "./Workspace";
@@ -20,11 +22,14 @@ export default function GraphView({ catalog }: ViewProps) {
   const { entries, entry, study, error: loadError } = useGraphData();
   const { exhibit, isSettled, error: layoutError } = useExhibit(study);
   const error = loadError ?? layoutError;
+  const stepId = useGraphSettings(({ graph }) => (stepOfGraph(graph) ? graph : null));
+  const chosen = stepId ?? entry?.id;
 
-  if (!catalog.has_graphs || entries?.length === 0) return <NoGraphs roots={catalog.roots} />;
+  if (stepId === null && (!catalog.has_graphs || entries?.length === 0))
+    return <NoGraphs roots={catalog.roots} />;
   return (
     <div className="graph-view" onPointerDownCapture={stayHere} onKeyDownCapture={stayHere}>
-      {entries && entry && <Toolbar entries={entries} entry={entry} exhibit={exhibit} />}
+      {entries && chosen && <Toolbar entries={entries} chosen={chosen} exhibit={exhibit} />}
       {exhibit && error !== null && <FailureNotice message={error} />}
       {exhibit && <Workspace key={exhibit.graph.id} exhibit={exhibit} isSettled={isSettled} />}
       {!exhibit && error === null && <Placeholder title="Loading the graph…" waiting />}

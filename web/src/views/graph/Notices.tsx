@@ -1,7 +1,7 @@
 import { Icon } from "../../ui/Icon";
 import type { Graph } from "./data/graph";
 import { reload, useGraphData } from "./data/store";
-import { type ColourMode, setSettings, useGraphSettings } from "./settings";
+import { type ColourMode, setSettings, useColourMode, useGraphSettings } from "./settings";
 
 /** Puts the gravest warning in sight. Mere infos wait in the list. */
 export function FindingNotice() {
@@ -24,7 +24,7 @@ export function FindingNotice() {
 
 const MODES_NEEDING_A_TRACE: readonly ColourMode[] = ["time", "memory", "status"];
 
-const HOW_TO_TRACE: Record<Graph["dialect"], string> = {
+const HOW_TO_TRACE: Record<Exclude<Graph["dialect"], "recorded">, string> = {
   tensorflow:
     "To trace a step, add tensorglass.estimator.Hook(logdir) to the hooks. With a bare session, log the RunMetadata of a run with RunOptions(trace_level=FULL_TRACE).",
   keras:
@@ -35,8 +35,8 @@ const HOW_TO_TRACE: Record<Graph["dialect"], string> = {
 
 /** Says why a colouring is blank. */
 export function NoTraceNotice({ graph }: { graph: Graph }) {
-  const needsTrace = useGraphSettings((settings) => MODES_NEEDING_A_TRACE.includes(settings.colourMode));
-  if (!needsTrace || graph.traces.length > 0) return null;
+  const needsTrace = MODES_NEEDING_A_TRACE.includes(useColourMode(graph.dialect === "recorded"));
+  if (!needsTrace || graph.traces.length > 0 || graph.dialect === "recorded") return null;
   return <p className="graph-notice info">{HOW_TO_TRACE[graph.dialect]}</p>;
 }
 

@@ -1,5 +1,6 @@
 import { useMemo } from "react";
 import { Placeholder } from "../../ui/Placeholder";
+import { StepNotice } from "./health/StepNotice";
 import { FindingNotice, NoTraceNotice } from "./Notices";
 import { findSubject } from "./outline/subject";
 import { Panel } from "./panel/Panel";
@@ -11,12 +12,13 @@ import type { Exhibit } from "./useExhibit";
 
 /** The picture, its panel and its tables, which share one selection. */
 export function Workspace({ exhibit, isSettled }: { exhibit: Exhibit; isSettled: boolean }) {
-  const { graph, outline, facts } = exhibit;
+  const { graph, outline, facts, health } = exhibit;
   const selected = useGraphSettings((settings) => settings.selected);
   const subject = useMemo(() => findSubject(outline, facts, selected), [outline, facts, selected]);
   const look = useLook(exhibit, subject);
   return (
     <>
+      {health && <StepNotice outline={outline} health={health} />}
       <FindingNotice />
       <NoTraceNotice graph={graph} />
       <div className="graph-workspace">

@@ -6,8 +6,11 @@ import { opensByItself } from "./outline/openness";
 import type { Subject } from "./outline/subject";
 import { setSettings, useGraphSettings } from "./settings";
 
-/** The box to bring into view once it has been laid out. A null key stands for the whole picture. */
-export const useSought = create<{ key: string | null } | null>(() => null);
+/**
+ * The box to bring into view once it has been laid out. A null key stands for the whole picture. As many of
+ * `along` as fit come with it.
+ */
+export const useSought = create<{ key: string | null; along?: readonly Item[] } | null>(() => null);
 
 function seek(key: string | null): void {
   useSought.setState({ key }, true);
@@ -48,6 +51,13 @@ export function reveal({ key, item }: Subject): void {
   changeOpenness(aroundWithoutRoot, true);
   select(key);
   seek(item.key);
+}
+
+/** Selects something, opens `groups`, and brings it into view with the boxes that lie `along` a path. */
+export function revealAlong({ key, item }: Subject, groups: readonly Item[], along: readonly Item[]): void {
+  changeOpenness(groups, true);
+  select(key);
+  useSought.setState({ key: item.key, along }, true);
 }
 
 export function setInlined(roleName: string, isInlined: boolean): void {

@@ -1,8 +1,14 @@
+import { type RecordedStep, stepGraphId } from "../../api/stepGraph";
 import { choiceField, flagField, namesField, searchField, singleField } from "../../state/urlFields";
 import { createUrlStore } from "../../state/urlStore";
 
-export const COLOUR_MODES = ["structure", "device", "time", "memory", "status"] as const;
+export const COLOUR_MODES = ["structure", "device", "time", "memory", "status", "health"] as const;
 export type ColourMode = (typeof COLOUR_MODES)[number];
+
+/** A recorded step has health and no costs, and a logged graph the reverse. */
+export function colourModesFor(isRecorded: boolean): readonly ColourMode[] {
+  return isRecorded ? ["health", "structure", "device"] : COLOUR_MODES.filter((mode) => mode !== "health");
+}
 
 const TABLES = ["none", "ops", "devices", "transfers", "findings"] as const;
 export type TableName = (typeof TABLES)[number];
@@ -18,7 +24,12 @@ export const useGraphSettings = createUrlStore({
   step: nameField("step"),
   /** The step choice whose costs are subtracted. */
   baseline: nameField("baseline"),
-  colourMode: choiceField<ColourMode>("colourBy", COLOUR_MODES, "structure"),
+  /** In a recorded step, the tensor whose path is drawn. Null takes the first that is at fault. */
+  through: singleField<number | null>(["through"], null, (text) =>
+    /^\d+$/.test(text) ? Number(text) : undefined,
+  ),
+  /** "auto", like one that the graph lacks, means its first. */
+  colourMode: choiceField<ColourMode | "auto">("colourBy", COLOUR_MODES, "auto"),
   opened: namesField("open"),
   /** Overrules the boxes that open by themselves. */
   closed: namesField("closed"),
@@ -37,7 +48,26 @@ export const useGraphSettings = createUrlStore({
 
 export const setSettings = useGraphSettings.setState;
 
+export function useColourMode(isRecorded: boolean): ColourMode {
+  const chosen = useGraphSettings((settings) => settings.colourMode);
+  const modes = colourModesFor(isRecorded);
+  return modes.find((mode) => mode === chosen) ?? modes[0];
+}
+
 /** What is open and selected is kept, since the runs of a sweep share their names. Their steps differ. */
 export function chooseGraph(graph: string): void {
-  setSettings({ graph, worker: null, step: null, baseline: null, tableScope: null });
+  setSettings({ graph, worker: null, step: null, baseline: null, through: null, tableScope: null });
+}
+
+/** Nothing is left open or selected, which lets the view lead to the path once that is known. */
+export function chooseStep(step: RecordedStep, through: number | null = null): void {
+  setSettings({
+    graph: stepGraphId(step),
+    through,
+    colourMode: "auto",
+    opened: [],
+    closed: [],
+    selected: null,
+    tableScope: null,
+  });
 }

@@ -1,5 +1,6 @@
 // How the graph's quantities and terms are written.
 
+import type { DumpEntry } from "../../api/debug";
 import type { Cost, GraphEntry } from "../../api/graph";
 import { formatBytes } from "../../ui/format";
 
@@ -88,7 +89,12 @@ export function shortDevice(name: string): string {
   return [place.filter(Boolean).join("/"), device].filter(Boolean).join(" ") || name;
 }
 
-export function graphTitle({ run, name }: GraphEntry): string {
+export function dumpTitle({ name, kind, run, worker, step }: DumpEntry): string {
+  if (kind !== "capture" || run === null) return `${name} · ${kind}`;
+  return graphTitle({ run, name: worker === null ? `capture of step ${step}` : `${worker}, paused` });
+}
+
+export function graphTitle({ run, name }: Pick<GraphEntry, "run" | "name">): string {
   const runTitle = run === "." ? ". (top folder)" : run;
   return [runTitle, name].filter(Boolean).join(" · ");
 }

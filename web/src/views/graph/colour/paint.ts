@@ -15,6 +15,8 @@ export interface Paint {
   caption?: string;
   /** A strip along the bottom, for a box that holds a mixture. */
   bands?: Band[];
+  /** Gives the box the mark of this soundness. */
+  soundness?: number;
 }
 
 export interface LegendEntry {
@@ -34,6 +36,10 @@ export interface Legend {
 export interface Colouring {
   paint(item: Item): Paint;
   legend: Legend;
+  /** The edges that one bad value took. */
+  path?: { edges: ReadonlySet<number>; colour: string };
+  /** Those by which faults spread, on that path or off it. */
+  spread?: { takes(edge: number): boolean; colour: string };
 }
 
 export function tinted(colour: string, inks: Inks, strength = 0.2): Paint {

@@ -12,7 +12,12 @@ import {
 } from "../../../api/graph";
 import { describeError } from "../../../api/http";
 import { Refresher } from "../../../api/refresher";
+import { type RecordedStep, stepGraphId, stepOfGraph } from "../../../api/stepGraph";
+import { useDumps } from "../../../state/dumps";
 import { useServer } from "../../../state/server";
+import { onAllowanceChange } from "../health/allowance";
+import type { Health } from "../health/health";
+import { loadStep } from "../health/load";
 import { setSettings, useGraphSettings } from "../settings";
 import { findDefaultGraph } from "./defaultGraph";
 import { DeviceOrder } from "./deviceOrder";
@@ -26,11 +31,16 @@ export interface Study {
   /** Null until it arrives: the picture does not wait for it. */
   facts: Facts | null;
   baseline: Facts | null;
+  /** Only a recorded step has it. */
+  health?: Health;
 }
 
 interface GraphData {
   entries: GraphEntry[] | null;
+  /** Null for a recorded step, which is not listed. */
   entry: GraphEntry | null;
+  /** Of the dump that was shown last. It outlasts the study, so that its picker stays while a step loads. */
+  dumpSteps: { dump: string; count: number; label: string } | null;
   study: Study | null;
   /** Those of the graph that is shown. Null until they arrive. */
   findings: Finding[] | null;
@@ -40,6 +50,7 @@ interface GraphData {
 export const useGraphData = create<GraphData>(() => ({
   entries: null,
   entry: null,
+  dumpSteps: null,
   study: null,
   findings: null,
   error: null,
@@ -97,8 +108,21 @@ async function loadAnalyses(graph: Graph): Promise<void> {
   useGraphData.setState({ study: { graph, facts, baseline } });
 }
 
+async function loadRecorded(step: RecordedStep): Promise<void> {
+  const { study: before } = useGraphData.getState();
+  const shown = before?.graph.id === stepGraphId(step) ? before : null;
+  if (!shown) useGraphData.setState({ entry: null, study: null, findings: null, error: null });
+  const study = await loadStep(step, shown);
+  if (!study?.health) return refresher.soon();
+  const { count, label } = study.health.reply.step;
+  useGraphData.setState({ study, dumpSteps: { dump: step.dump, count, label } });
+  useGraphData.setState({ findings: await fetchGraphFindings(study.graph.id, study.health.params) });
+}
+
 async function load(): Promise<void> {
   const entries = await currentEntries();
+  const step = stepOfGraph(useGraphSettings.getState().graph);
+  if (step) return loadRecorded(step);
   if (entries.length === 0) return useGraphData.setState({ entry: null, study: null });
 
   const { entry, structure } = await chosenGraph(entries);
@@ -139,18 +163,28 @@ export function reload(): void {
   refresher.now();
 }
 
+/** While another view shows, the allowance or the dump may change, and the old path must not be led to. */
+function forgetRecorded(): void {
+  if (useGraphData.getState().study?.health) useGraphData.setState({ study: null });
+}
+
 /** Keeps the store in step with the settings and the logs. */
 export function useGraphSync(catalog: Catalog): void {
   const connectionLost = useServer((server) => server.connectionLost);
+  const dump = useGraphSettings((settings) => stepOfGraph(settings.graph)?.dump);
+  const dumpRevision = useDumps().find(({ name }) => name === dump)?.revision;
   useEffect(() => {
+    const hasGraph = catalog.has_graphs || dump !== undefined;
     // With the connection lost, a picture that is there is left in peace.
-    if (catalog.has_graphs && !(connectionLost && useGraphData.getState().study)) refresher.soon();
-  }, [catalog, connectionLost]);
+    if (hasGraph && !(connectionLost && useGraphData.getState().study)) refresher.soon();
+  }, [catalog, connectionLost, dump, dumpRevision]);
+  useEffect(() => onAllowanceChange(reload), []);
+  useEffect(() => forgetRecorded, []);
 
   useEffect(
     () =>
       useGraphSettings.subscribe((now, before) => {
-        const names = ["graph", "worker", "step", "baseline"] as const;
+        const names = ["graph", "worker", "step", "baseline", "through"] as const;
         if (names.some((name) => now[name] !== before[name])) refresher.now();
       }),
     [],

@@ -9,7 +9,10 @@ import type { Subject } from "../outline/subject";
 import { formatShape } from "../wording";
 
 export function describeItem(graph: Graph, item: Item): string {
-  if (item.kind === "op") return opOf(graph, item.node);
+  if (item.kind === "op") {
+    const runs = graph.nodes.runs?.[item.node] ?? 1;
+    return opOf(graph, item.node) + (runs > 1 ? ` ↻ ${formatCount(runs)}` : "");
+  }
   const contents = plural(item.size, graph.dialect === "keras" ? "layer" : "op");
   if (item.kind !== "stack") return contents;
   const block = firstBlockOf(item);

@@ -1,9 +1,10 @@
-// Constants get no box. Each is shown by an op that takes it.
+// Constants, and inputs that a dump only names, get no box. Each is shown by an op that takes it.
 
 import { CONTROL_SLOT } from "../../../api/graph";
+import { UNRECORDED_OP } from "../../../api/stepGraph";
 import type { Graph } from "../data/graph";
 
-const CONSTANT_OPS = new Set(["Const", "HostConst", "prim::Constant"]);
+const CONSTANT_OPS = new Set(["Const", "HostConst", "prim::Constant", UNRECORDED_OP]);
 /** PyTorch passes strides and paddings as lists of constants. */
 const LIST_OP = "prim::ListConstruct";
 
@@ -13,9 +14,10 @@ function findConstants(graph: Graph): boolean[] {
   const isConstantOp = graph.ops.map((op) => CONSTANT_OPS.has(op));
   const listOp = graph.ops.indexOf(LIST_OP);
   const carriesLiteral = (edge: number) => isConstantOp[graph.nodes.op[graph.edges.from[edge]]];
-  return graph.nodes.op.map(
-    (op, node) => isConstantOp[op] || (op === listOp && graph.inputs.list(node).every(carriesLiteral)),
-  );
+  const isLiteral = (op: number, node: number) =>
+    isConstantOp[op] || (op === listOp && graph.inputs.list(node).every(carriesLiteral));
+  // One that holds Inf or NaN may be where a path begins.
+  return graph.nodes.op.map((op, node) => isLiteral(op, node) && !graph.nodes.flaws?.[node]);
 }
 
 /** For each constant that something takes, the node that shows it: one of the model's, if possible. */

@@ -7,6 +7,7 @@ import type { Tally } from "../outline/tally";
 import { setSettings } from "../settings";
 import type { Exhibit } from "../useExhibit";
 import { STATUSES } from "../wording";
+import { GroupHealth } from "./HealthDetails";
 import { Highlights } from "./Highlights";
 import { CostFacts, Fact } from "./parts";
 
@@ -41,7 +42,7 @@ function DevicesFact({ facts, tally }: { facts: Facts; tally: Tally }) {
 }
 
 export function GroupDetails({ exhibit, item }: { exhibit: Exhibit; item: Item }) {
-  const { outline, scene, facts, tallies, baselineTallies } = exhibit;
+  const { outline, scene, facts, tallies, baselineTallies, health } = exhibit;
   const box = scene.boxOf.get(item);
   const tally = tallies?.of(item);
   return (
@@ -60,6 +61,7 @@ export function GroupDetails({ exhibit, item }: { exhibit: Exhibit; item: Item }
           List its ops
         </button>
       </div>
+      {health && <GroupHealth outline={outline} health={health} item={item} />}
       {facts && tally && (
         <dl>
           {facts.deviceNames.length > 0 && <DevicesFact facts={facts} tally={tally} />}

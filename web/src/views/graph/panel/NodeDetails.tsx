@@ -7,6 +7,7 @@ import { namedSubject, nodeSubject } from "../outline/subject";
 import type { Exhibit } from "../useExhibit";
 import { formatShape, formatTimes, REWRITES, SOURCES, STATUSES } from "../wording";
 import { Attributes } from "./Attributes";
+import { NodeHealth, NodeSoundness } from "./HealthDetails";
 import { CostFacts, Fact, Jump, List } from "./parts";
 import { Shares } from "./Shares";
 
@@ -29,7 +30,7 @@ function Placement({ exhibit: { graph }, facts, node }: Props & { facts: Facts }
             <DeviceName facts={facts} device={device} />
           </p>
         ))}
-        <p className="muted">{SOURCES[source].meaning}</p>
+        {graph.dialect !== "recorded" && <p className="muted">{SOURCES[source].meaning}</p>}
       </Fact>
       {request && (
         <Fact term="Asks for">
@@ -77,7 +78,7 @@ function Outcome({ exhibit, facts, node }: Props & { facts: Facts }) {
 }
 
 function Neighbours({ exhibit, node, side }: Props & { side: "inputs" | "outputs" }) {
-  const { graph, outline, facts } = exhibit;
+  const { graph, outline, facts, health } = exhibit;
   const farEnds = side === "inputs" ? graph.edges.from : graph.edges.to;
   return (
     <List title={side === "inputs" ? "Inputs" : "Outputs"} entries={graph[side].list(node)}>
@@ -85,7 +86,8 @@ function Neighbours({ exhibit, node, side }: Props & { side: "inputs" | "outputs
         <li key={edge}>
           <Jump to={nodeSubject(outline, farEnds[edge])}>{graph.nodes.name[farEnds[edge]]}</Jump>
           <span className="muted">
-            {graph.edges.slot[edge] === CONTROL_SLOT ? "control" : shapeOf(graph, edge, facts)}
+            {health && <NodeSoundness outline={outline} health={health} node={farEnds[edge]} />}
+            {!health && (graph.edges.slot[edge] === CONTROL_SLOT ? "control" : shapeOf(graph, edge, facts))}
             {facts?.crossingEdges.has(edge) && <span title="Crosses devices"> ◆</span>}
           </span>
         </li>
@@ -95,11 +97,12 @@ function Neighbours({ exhibit, node, side }: Props & { side: "inputs" | "outputs
 }
 
 export function NodeDetails({ exhibit, node }: Props) {
-  const { graph, facts } = exhibit;
+  const { graph, outline, facts, health } = exhibit;
   const declared = graph.nodes.shapes[node].filter(Boolean).map(formatShape).join(", ");
   const measured = facts?.notes.get(node)?.shapes.filter(Boolean).map(formatShape).join(", ");
   return (
     <>
+      {health && <NodeHealth outline={outline} health={health} node={node} />}
       <dl>
         {facts && <Placement exhibit={exhibit} facts={facts} node={node} />}
         {facts?.isTraced && <Outcome exhibit={exhibit} facts={facts} node={node} />}
@@ -112,7 +115,7 @@ export function NodeDetails({ exhibit, node }: Props) {
       </List>
       <Neighbours exhibit={exhibit} node={node} side="inputs" />
       <Neighbours exhibit={exhibit} node={node} side="outputs" />
-      <Attributes graph={graph} node={node} />
+      {!health && <Attributes graph={graph} node={node} />}
     </>
   );
 }

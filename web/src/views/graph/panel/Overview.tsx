@@ -15,6 +15,7 @@ import { useGraphSettings } from "../settings";
 import type { Exhibit } from "../useExhibit";
 import { formatChange, formatMicros, formatShare, ROLE_NAMES } from "../wording";
 import { StatusFact } from "./GroupDetails";
+import { GroupHealth } from "./HealthDetails";
 import { Highlights } from "./Highlights";
 import { CostFacts, Fact, List } from "./parts";
 
@@ -67,7 +68,7 @@ function Plumbing({ graph }: { graph: Graph }) {
 
 /** The panel's page while nothing is selected. */
 export function Overview({ exhibit }: { exhibit: Exhibit }) {
-  const { graph, outline, facts, baseline, tallies, baselineTallies } = exhibit;
+  const { graph, outline, facts, baseline, tallies, baselineTallies, health } = exhibit;
   const { root } = outline;
   return (
     <>
@@ -77,6 +78,7 @@ export function Overview({ exhibit }: { exhibit: Exhibit }) {
           {describeItem(graph, root)}. Click a box for its details; double-click to open it.
         </p>
       </header>
+      {health && <GroupHealth outline={outline} health={health} item={root} />}
       {tallies && facts?.isTraced && (
         <dl>
           <Fact term="Step">

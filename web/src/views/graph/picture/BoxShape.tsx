@@ -1,6 +1,7 @@
 import { memo } from "react";
 import { mix } from "../colour/inks";
 import { type Band, openFill, type Paint } from "../colour/paint";
+import { HealthMark } from "../health/HealthMark";
 import { describeItem } from "../layout/captions";
 import type { SceneBox } from "../layout/scene";
 import { HANDLE_WIDTH, HEADER_HEIGHT, LONGEST_LABEL } from "../layout/sizes";
@@ -123,6 +124,9 @@ export const BoxShape = memo(function BoxShape({ box, look, hasText }: Props) {
       )}
       {hasText && <Words box={box} look={look} paint={paint} />}
       {hasText && isGroup && <Handle box={box} colour={inks.text} />}
+      {paint.soundness !== undefined && (
+        <HealthMark x={width - 2} y={1} soundness={paint.soundness} colour={paint.stroke} inks={inks} />
+      )}
       {holdsUnhonoured && <WarningMark x={width - 2} y={1} inks={inks} />}
     </g>
   );

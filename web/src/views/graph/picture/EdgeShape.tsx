@@ -6,7 +6,7 @@ import type { SceneEdge } from "../layout/scene";
 import { LONGEST_LABEL } from "../layout/sizes";
 import { abridge, DETAIL_PX, textWidth } from "../layout/text";
 import { arrowHead, curveThrough } from "./curve";
-import { FADED_OPACITY, type Look } from "./look";
+import { FADED_OPACITY, type Look, PATH_WIDTH, pathColourOf } from "./look";
 import { CrossingMark } from "./marks";
 
 interface Props {
@@ -19,17 +19,20 @@ export const EdgeShape = memo(function EdgeShape({ edge: { edges, points, hasTai
   const isControl = edges.every((edge) => exhibit.graph.edges.slot[edge] === CONTROL_SLOT);
   const crosses = edges.some((edge) => exhibit.facts?.crossingEdges.has(edge));
   const isTouching = emphasis.touches(edges);
-  const colour = isTouching ? inks.accent : crosses ? inks.crossing : inks.line;
+  const pathColour = pathColourOf(edges, look);
+  const { spread } = look.colouring;
+  const atRest = spread && edges.some(spread.takes) ? spread.colour : crosses ? inks.crossing : inks.line;
+  const colour = pathColour ?? (isTouching ? inks.accent : atRest);
   return (
-    <g opacity={emphasis.fadesEdges(edges) ? FADED_OPACITY : undefined}>
+    <g data-path={pathColour && ""} opacity={emphasis.fadesEdges(edges) ? FADED_OPACITY : undefined}>
       <path
         d={curveThrough(points)}
         fill="none"
         stroke={colour}
-        strokeWidth={isTouching ? 1.8 : 1.2}
+        strokeWidth={pathColour ? PATH_WIDTH : isTouching ? 1.8 : 1.2}
         strokeDasharray={isControl ? "2 3" : undefined}
       />
-      {hasHead && <path d={arrowHead(points)} fill={colour} />}
+      {hasHead && <path d={arrowHead(points)} fill={colour} stroke={pathColour} strokeWidth={2} />}
       {crosses && hasTail && <CrossingMark {...points[0]} inks={inks} />}
     </g>
   );

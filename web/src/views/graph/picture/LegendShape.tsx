@@ -3,9 +3,10 @@
 import { type ReactNode, useId } from "react";
 import type { Inks } from "../colour/inks";
 import type { Legend } from "../colour/paint";
+import { HealthMark } from "../health/HealthMark";
 import type { Extent } from "../layout/geometry";
 import { abridge, FONT_FAMILY, textWidth } from "../layout/text";
-import type { Look } from "./look";
+import { type Look, PATH_WIDTH } from "./look";
 import { CrossingMark, WarningMark } from "./marks";
 
 const FONT_PX = 11;
@@ -22,14 +23,27 @@ interface Row {
   sample?: ReactNode;
 }
 
-function rowsOf({ colouring: { legend }, exhibit: { facts }, inks }: Look): Row[] {
-  const rows = legend.entries.map(({ label, hint, paint: { fill, stroke, isDashed } }): Row => {
+function rowsOf({ colouring: { legend, path, spread }, exhibit: { facts }, inks }: Look): Row[] {
+  const rows = legend.entries.map(({ label, hint, paint: { fill, stroke, isDashed, soundness } }): Row => {
     const dashes = isDashed ? "3 2" : undefined;
-    const sample = (
-      <rect y={-5} width={17} height={10} rx={2} fill={fill} stroke={stroke} strokeDasharray={dashes} />
-    );
+    const sample =
+      soundness === undefined ? (
+        <rect y={-5} width={17} height={10} rx={2} fill={fill} stroke={stroke} strokeDasharray={dashes} />
+      ) : (
+        <HealthMark x={8.5} y={0} soundness={soundness} colour={stroke} inks={inks} />
+      );
     return { label: abridge(label, LONGEST_LABEL), hint, sample };
   });
+  if (path?.edges.size) {
+    const sample = <path d="M0 0H17" stroke={path.colour} strokeWidth={PATH_WIDTH} />;
+    rows.push({ label: "path of the bad value", sample });
+  }
+  if (spread && path?.edges.size) {
+    rows.push({
+      label: "spread off that path",
+      sample: <path d="M0 0H17" stroke={spread.colour} strokeWidth={1.2} />,
+    });
+  }
   if (legend.note) rows.push({ label: legend.note });
   if (facts?.crossingEdges.size) {
     rows.push({ label: "Edge crosses devices", sample: <CrossingMark x={8.5} y={0} inks={inks} /> });

@@ -15,4 +15,11 @@ export interface Look {
 
 export const FADED_OPACITY = 0.22;
 
+export const PATH_WIDTH = 3.2;
+
+/** Undefined unless the bad value took one of the edges. */
+export function pathColourOf(edges: readonly number[], { colouring: { path } }: Look): string | undefined {
+  return path && edges.some((edge) => path.edges.has(edge)) ? path.colour : undefined;
+}
+
 export const boxElementId = (box: SceneBox) => `graph-box-${box.id}`;

@@ -4,14 +4,14 @@ import { colouringOf } from "../colour/colouring";
 import { INKS } from "../colour/inks";
 import { boxShowing } from "../layout/scene";
 import type { Subject } from "../outline/subject";
-import { useGraphSettings } from "../settings";
+import { useColourMode, useGraphSettings } from "../settings";
 import type { Exhibit } from "../useExhibit";
 import { emphasisOf } from "./emphasis";
 import type { Look } from "./look";
 
 export function useLook(exhibit: Exhibit, subject: Subject | null): Look {
   const inks = INKS[useTheme()];
-  const mode = useGraphSettings((settings) => settings.colourMode);
+  const mode = useColourMode(exhibit.health !== undefined);
   const inputs = useGraphSettings((settings) => settings.tracesInputs);
   const outputs = useGraphSettings((settings) => settings.tracesOutputs);
 

@@ -49,6 +49,28 @@ export function opening(scene: Extent, viewport: Extent): Frame {
   return { ...centred, y: Math.max(centred.y, MARGIN_PX) };
 }
 
+/** Names are small at this scale, but a path is worth seeing whole. */
+const SMALLEST_PATH_SCALE = 0.68;
+
+function around(one: Rect, other: Rect): Rect {
+  const [x, y] = [Math.min(one.x, other.x), Math.min(one.y, other.y)];
+  const right = Math.max(one.x + one.width, other.x + other.width);
+  const bottom = Math.max(one.y + one.height, other.y + other.height);
+  return { x, y, width: right - x, height: bottom - y };
+}
+
+/** Shows a box, and as many of those that follow as fit with it. */
+export function showingAlong(first: Rect, following: readonly Rect[], viewport: Extent): Frame {
+  // The room above is for what feeds the first, and for its scope's title.
+  let shown = { ...first, y: first.y - CONTEXT_PX, height: first.height + CONTEXT_PX };
+  for (const box of following) {
+    const wider = around(shown, box);
+    if (scaleToFit(wider, viewport) < SMALLEST_PATH_SCALE) break;
+    shown = wider;
+  }
+  return centredOn(centreOf(shown), clamp(scaleToFit(shown, viewport), SMALLEST_PATH_SCALE, 1), viewport);
+}
+
 /** How far to move a stretch so that it lies within the screen; or its start, if it is too long. */
 function nudge(start: number, length: number, room: number): number {
   const margin = clamp((room - length) / 2, MARGIN_PX, CONTEXT_PX);

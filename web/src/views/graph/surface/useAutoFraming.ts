@@ -5,7 +5,7 @@ import type { Scene } from "../layout/scene";
 import { ancestorsOf } from "../outline/item";
 import type { Look } from "../picture/look";
 import { glideTo, jumpTo, panBy, useCamera } from "./camera";
-import { type Frame, opening, showing } from "./framing";
+import { type Frame, opening, showing, showingAlong } from "./framing";
 
 const boxWithKey = (scene: Scene, key: string | null) => scene.boxes.find(({ item }) => item.key === key);
 
@@ -43,14 +43,17 @@ export function useAutoFraming(
       const whole = opening(scene, viewport);
       openingFrame.current = selectedBox ? showing(selectedBox, whole, viewport) : whole;
       jumpTo(openingFrame.current);
-      return;
+    } else {
+      if (old.width !== viewport.width) panBy((viewport.width - old.width) / 2, 0);
+      if (before !== scene) holdStill(sought?.key ?? selectedBox?.item.key ?? null, before, scene);
     }
-    if (old.width !== viewport.width) panBy((viewport.width - old.width) / 2, 0);
-    if (before !== scene) holdStill(sought?.key ?? selectedBox?.item.key ?? null, before, scene);
     if (!sought || !isSettled) return;
 
     useSought.setState(null, true);
     const box = boxWithKey(scene, sought.key);
-    glideTo(box ? showing(box, useCamera.getState().frame, viewport) : opening(scene, viewport));
+    const along = sought.along?.flatMap((item) => scene.boxOf.get(item) ?? []);
+    if (!box) glideTo(opening(scene, viewport));
+    else if (along) glideTo(showingAlong(box, along, viewport));
+    else glideTo(showing(box, useCamera.getState().frame, viewport));
   }, [scene, selectedBox, viewport, sought, isSettled]);
 }

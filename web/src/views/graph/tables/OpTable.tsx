@@ -10,7 +10,7 @@ import { setSettings, useGraphSettings } from "../settings";
 import type { Exhibit } from "../useExhibit";
 import { formatChange, formatMicros, formatTimes } from "../wording";
 import { nameColumn, numberColumn } from "./columns";
-import { type OpRow, opRowsOf, searchableText } from "./opRows";
+import { healthRowsOf, type OpRow, opRowsOf, searchableText } from "./opRows";
 import { type Column, Table } from "./Table";
 
 const NAMING: Column<OpRow>[] = [
@@ -18,19 +18,26 @@ const NAMING: Column<OpRow>[] = [
   { title: "Op", width: "minmax(110px, 1fr)", value: (row) => row.op },
 ];
 
-const PLACEMENT: Column<OpRow>[] = [
-  {
-    title: "Device",
-    width: "minmax(130px, 1.3fr)",
-    value: (row) => row.device || null,
-    render: ({ device, isUnhonoured }) => (
-      <span title={device}>
-        {device} {isUnhonoured && <span className="graph-flag">not honoured</span>}
-      </span>
-    ),
-  },
-  { title: "Known from", width: "100px", value: (row) => row.source },
-];
+const DEVICE: Column<OpRow> = {
+  title: "Device",
+  width: "minmax(130px, 1.3fr)",
+  value: (row) => row.device || null,
+  render: ({ device, isUnhonoured }) => (
+    <span title={device}>
+      {device} {isUnhonoured && <span className="graph-flag">not honoured</span>}
+    </span>
+  ),
+};
+
+const EVIDENCE: Column<OpRow> = { title: "Known from", width: "100px", value: (row) => row.source };
+
+const HEALTH: Column<OpRow> = {
+  title: "Health",
+  width: "170px",
+  isNumeric: true,
+  value: (row) => row.soundness ?? null,
+  render: (row) => row.status,
+};
 
 function traceColumns(longest: number): Column<OpRow>[] {
   const time: Column<OpRow> = {
@@ -72,25 +79,30 @@ interface Props {
   subject: Subject | null;
 }
 
-export function OpTable({ exhibit: { graph, outline, baseline }, facts, subject }: Props) {
+export function OpTable({ exhibit: { graph, outline, baseline, health }, facts, subject }: Props) {
   const search = useDeferredValue(useGraphSettings((settings) => settings.opSearch));
   const order = useGraphSettings((settings) => settings.opOrder);
   const group = outline.group(useGraphSettings((settings) => settings.tableScope)) ?? outline.root;
 
-  const all = useMemo(() => opRowsOf(outline, group, facts, baseline), [outline, group, facts, baseline]);
+  const all = useMemo(
+    () => (health ? healthRowsOf(outline, group, facts, health) : opRowsOf(outline, group, facts, baseline)),
+    [outline, group, facts, baseline, health],
+  );
   const rows = useMemo(() => {
     const matches = matcher(search);
     return isBlank(search) ? all : all.filter((row) => matches(searchableText(row)));
   }, [all, search]);
   const columns = useMemo(() => {
     const longest = all.reduce((most, { cost }) => Math.max(most, cost?.micros ?? 0), 0);
+    const hasDevices = facts.deviceNames.length > 0;
+    if (health) return [...NAMING, ...(hasDevices ? [DEVICE] : []), HEALTH];
     return [
       ...NAMING,
-      ...(facts.deviceNames.length > 0 ? PLACEMENT : []),
+      ...(hasDevices ? [DEVICE, EVIDENCE] : []),
       ...(facts.isTraced ? traceColumns(longest) : []),
       ...(baseline ? CHANGES : []),
     ];
-  }, [all, facts, baseline]);
+  }, [all, facts, baseline, health]);
 
   const pickedName = subject && subject.kind !== "group" ? nameOf(graph, subject) : null;
   const isPicked = useCallback((row: OpRow) => row.name === pickedName, [pickedName]);
@@ -104,7 +116,7 @@ export function OpTable({ exhibit: { graph, outline, baseline }, facts, subject 
       label="Ops"
       rows={rows}
       columns={columns}
-      order={order ?? (baseline ? "-Δ time" : "-Time")}
+      order={order ?? (health ? "-Health" : baseline ? "-Δ time" : "-Time")}
       onOrder={(opOrder) => setSettings({ opOrder })}
       whenEmpty="No op matches the filter."
       picking={{ isPicked, pick }}

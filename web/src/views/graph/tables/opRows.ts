@@ -1,6 +1,8 @@
 import { type Cost, Source, Status } from "../../../api/graph";
 import type { Facts } from "../data/facts";
 import { opOf } from "../data/graph";
+import type { Health } from "../health/health";
+import { describeSoundness } from "../health/wording";
 import { ancestorsOf, type Item, nodesOf } from "../outline/item";
 import type { Outline } from "../outline/outline";
 import { SOURCES, STATUSES } from "../wording";
@@ -12,6 +14,7 @@ export interface OpRow {
   source: string;
   isUnhonoured: boolean;
   status: string;
+  soundness?: number;
   /** Null for an op without statistics, which is not the same as one that cost nothing. */
   cost: Cost | null;
   count: number | null;
@@ -74,6 +77,17 @@ export function opRowsOf(outline: Outline, group: Item, facts: Facts, baseline: 
     ...nodes.map((node) => nodeRow(outline, facts, baseline, node)),
     ...[...new Set(added)].map((name) => addedRow(facts, baseline, name)),
   ];
+}
+
+/** A recorded step has no statuses. Its nodes' health takes their place. */
+export function healthRowsOf(outline: Outline, group: Item, facts: Facts, health: Health): OpRow[] {
+  return nodesOf(group)
+    .sort((a, b) => a - b)
+    .map((node) => {
+      const soundness = health.soundnessOf(node);
+      const status = describeSoundness(soundness, outline.graph.nodes.flaws?.[node] ?? 0);
+      return { ...nodeRow(outline, facts, null, node), source: "", status, soundness };
+    });
 }
 
 /** What the table's search looks through. */

@@ -1,7 +1,11 @@
+import { fetchDump } from "../../../api/debug";
 import type { GraphEntry, Trace } from "../../../api/graph";
+import { stepGraphId, stepOfGraph } from "../../../api/stepGraph";
+import { useDumps } from "../../../state/dumps";
 import { LATEST, type Option, stepOptions, tracesOfWorker, workersOf } from "../data/traces";
-import { chooseGraph, setSettings, useGraphSettings } from "../settings";
-import { graphTitle, shortDevice } from "../wording";
+import { currentAllowance } from "../health/allowance";
+import { chooseGraph, chooseStep, setSettings, useGraphSettings } from "../settings";
+import { dumpTitle, graphTitle, shortDevice } from "../wording";
 
 interface Props {
   label: string;
@@ -32,9 +36,30 @@ function Picker({ label, options, value, onChange }: Props) {
   );
 }
 
-export function GraphPicker({ entries, entry }: { entries: readonly GraphEntry[]; entry: GraphEntry }) {
-  const options = entries.map((each) => ({ value: each.id, label: graphTitle(each) }));
-  return <Picker label="Graph" options={options} value={entry.id} onChange={chooseGraph} />;
+/** A dump opens at the step of its first fault. One that cannot be read explains itself once it is chosen. */
+async function chooseDump(dump: string): Promise<void> {
+  const overview = await fetchDump({ dump, allowance: currentAllowance() }).catch(() => null);
+  chooseStep({ dump, index: overview?.first_bad?.step_index ?? 0 });
+}
+
+function choose(id: string): void {
+  const step = stepOfGraph(id);
+  if (step) void chooseDump(step.dump);
+  else chooseGraph(id);
+}
+
+/** The logged graphs, then the dumps, each under the id of its first step. */
+export function GraphPicker({ entries, chosen }: { entries: readonly GraphEntry[]; chosen: string }) {
+  const dumps = useDumps();
+  const step = stepOfGraph(chosen);
+  const idOf = (dump: string) => stepGraphId({ dump, index: 0 });
+  const options = [
+    ...entries.map((each) => ({ value: each.id, label: graphTitle(each) })),
+    ...dumps.map((dump) => ({ value: idOf(dump.name), label: dumpTitle(dump) })),
+  ];
+  const value = step ? idOf(step.dump) : chosen;
+  if (step && !dumps.some(({ name }) => name === step.dump)) options.push({ value, label: step.dump });
+  return <Picker label="Graph" options={options} value={value} onChange={choose} />;
 }
 
 function compareWith(baseline: string): void {

@@ -1,9 +1,12 @@
 import { useState } from "react";
 import type { GraphEntry } from "../../../api/graph";
+import { stepOfGraph } from "../../../api/stepGraph";
 import { HelpDrawer } from "../../../ui/HelpDrawer";
 import { IconButton } from "../../../ui/Icon";
 import { Toggle } from "../../../ui/Toggle";
-import { COLOUR_MODES, setSettings, useGraphSettings } from "../settings";
+import { useGraphData } from "../data/store";
+import { StepPicker } from "../health/StepPicker";
+import { colourModesFor, setSettings, useColourMode } from "../settings";
 import type { Exhibit } from "../useExhibit";
 import { capitalised } from "../wording";
 import { Finder } from "./Finder";
@@ -12,20 +15,24 @@ import { GraphPicker, TracePickers } from "./Pickers";
 
 interface Props {
   entries: readonly GraphEntry[];
-  entry: GraphEntry;
+  /** The id of the graph. */
+  chosen: string;
   /** Null while the graph loads, or if it cannot be read. Another can still be picked. */
   exhibit: Exhibit | null;
 }
 
-export function Toolbar({ entries, entry, exhibit }: Props) {
-  const colourMode = useGraphSettings((settings) => settings.colourMode);
+export function Toolbar({ entries, chosen, exhibit }: Props) {
+  const step = stepOfGraph(chosen);
+  const colourMode = useColourMode(step !== null);
+  const steps = useGraphData((data) => data.dumpSteps);
   const [showsHelp, setShowsHelp] = useState(false);
   return (
     <div className="toolbar graph-toolbar">
-      <GraphPicker entries={entries} entry={entry} />
+      <GraphPicker entries={entries} chosen={chosen} />
+      {step && steps?.dump === step.dump && steps.count > 1 && <StepPicker {...step} shown={steps} />}
       {exhibit && exhibit.graph.traces.length > 0 && <TracePickers traces={exhibit.graph.traces} />}
       <fieldset className="segments" aria-label="Colour by">
-        {COLOUR_MODES.map((mode) => (
+        {colourModesFor(step !== null).map((mode) => (
           <Toggle
             key={mode}
             hint={`Colour by ${mode}`}

@@ -1,4 +1,5 @@
 import type { HelpTopics } from "../../../ui/HelpDrawer";
+import { SOUNDNESSES } from "../health/wording";
 import { STATUSES } from "../wording";
 
 export const HELP_TOPICS: HelpTopics = {
@@ -15,6 +16,11 @@ export const HELP_TOPICS: HelpTopics = {
     ["▲ on a box", "A node in it is not on the device that it asked for"],
   ],
   Statuses: STATUSES.map(({ name, meaning }) => [name, meaning]),
+  "Health, in a recorded step": [
+    ...SOUNDNESSES.map(({ name, meaning }): [string, string] => [name, meaning]).reverse(),
+    ["Thick edge", "The path that a bad value took"],
+    ["↻ in a box", "A loop's op, and how often it ran"],
+  ],
   Pointer: [
     ["Click", "Select"],
     ["Double-click", "Open or close"],
