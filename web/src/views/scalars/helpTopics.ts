@@ -7,6 +7,7 @@ export const HELP_TOPICS: HelpTopics = {
     ["● on a stem", "A spike"],
     ["▲ ▼", "A value beyond the scale; labelled if it is infinite"],
     ["✕", "NaN"],
+    ["Bug", "A step that was captured. Press it, or a NaN or Inf of its run, to debug that step."],
     ["Flag", "A restart that superseded points"],
     ["Tick at the top", "A job that went on in a new file, or a flag that has no room"],
     ["Shades of one hue", "Processes that wrote to one run at the same time"],
@@ -21,6 +22,7 @@ export const HELP_TOPICS: HelpTopics = {
   "Keys, in a chart": [
     ["← → Home End", "Read the points of a line"],
     ["↑ ↓", "Go to the line above or below"],
+    ["Enter", "On a NaN or Inf, debug the nearest capture"],
     ["+ − 0", "Zoom in, zoom out, reset"],
     ["Shift + ← →", "Pan"],
     ["Shift + ↑ ↓", "Zoom along y"],

@@ -1,8 +1,12 @@
 import { type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
+import { openDump } from "../../../state/debugLink";
 import { useHighlightedRun } from "../../../state/runs";
 import { useTheme } from "../../../state/theme";
+import { useCaptures } from "../data/captures";
 import { resetZoom } from "../settings";
+import { CaptureMarks } from "./CaptureMarks";
 import { freshContext, INKS } from "./canvas";
+import { captureOfReading, captureUnder } from "./captureLinks";
 import { moveCursor, useCursorX } from "./cursor";
 import { handleChartKey } from "./keyboard";
 import { panBy, zoomBy } from "./navigation";
@@ -41,8 +45,14 @@ export function Chart({ tag, scene, section, isFullScreen, onPainted }: Props) {
   }, [scene, ink, onPainted]);
   useLayoutEffect(() => () => cancelPaint(chartCanvas), []);
 
-  const { pointer, movePointer, selection, handlers } = usePointer(tag, scene);
+  const captures = useCaptures();
+  const { pointer, movePointer, selection, handlers } = usePointer(tag, scene, (point) => {
+    const clicked = captureUnder(scene, point, captures);
+    if (clicked) openDump(clicked.name);
+  });
   const focus = useMemo(() => pointer && readingNear(scene, pointer), [scene, pointer]);
+  const linked = useMemo(() => focus && captureOfReading(focus, captures), [focus, captures]);
+  const isOnLink = linked !== null && pointer !== null && captureUnder(scene, pointer, captures) !== null;
   const focusX = focus?.placed.line.x[focus.row];
   useEffect(() => {
     if (focusX === undefined) return;
@@ -80,6 +90,7 @@ export function Chart({ tag, scene, section, isFullScreen, onPainted }: Props) {
   }, [isFullScreen]);
 
   function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Enter" && linked) openDump(linked.name);
     if (handleChartKey(event, { tag, scene, focus, movePointer })) event.preventDefault();
   }
 
@@ -87,7 +98,7 @@ export function Chart({ tag, scene, section, isFullScreen, onPainted }: Props) {
     <>
       <canvas
         ref={chartCanvas}
-        className="chart"
+        className={isOnLink ? "chart on-link" : "chart"}
         tabIndex={0}
         aria-label={`Chart of ${tag}. Arrow keys read its points; plus and minus zoom.`}
         onKeyDown={onKeyDown}
@@ -96,8 +107,16 @@ export function Chart({ tag, scene, section, isFullScreen, onPainted }: Props) {
         {...handlers}
       />
       <canvas ref={overlayCanvas} className="chart-overlay" hidden={!hasOverlay} />
+      <CaptureMarks scene={scene} captures={captures} />
       {focus && pointer && (
-        <Tooltip scene={scene} section={section} focus={focus} pointer={pointer} chart={chartCanvas} />
+        <Tooltip
+          scene={scene}
+          section={section}
+          focus={focus}
+          pointer={pointer}
+          capture={linked}
+          chart={chartCanvas}
+        />
       )}
     </>
   );

@@ -9,6 +9,7 @@ import {
   plural,
 } from "../../../ui/format";
 import type { NameShortener } from "../../../ui/shortNames";
+import { type Capture, describeCapture } from "../data/captures";
 import { LineName, useLineShortener } from "../LineName";
 import { type CrossSection, type Reading, readingsAround } from "./probe";
 import type { Point, Scene } from "./scene";
@@ -23,6 +24,8 @@ interface Props {
   section: CrossSection | null;
   focus: Reading;
   pointer: Point;
+  /** The one that the focus links to. */
+  capture: Capture | null;
   chart: RefObject<HTMLElement | null>;
 }
 
@@ -42,7 +45,7 @@ function placeTooltip(tooltip: DOMRect, chart: DOMRect, pointer: Point): Point {
   return onScreen(besideX, chart.top + pointer.y + 20);
 }
 
-export function Tooltip({ scene, section, focus, pointer, chart }: Props) {
+export function Tooltip({ scene, section, focus, pointer, capture, chart }: Props) {
   const ref = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!ref.current || !chart.current) return;
@@ -82,6 +85,9 @@ export function Tooltip({ scene, section, focus, pointer, chart }: Props) {
         </tbody>
       </table>
       {omitted > 0 && <p className="muted">and {plural(omitted, "more line")}</p>}
+      {capture && (
+        <p className="tooltip-link">Click the mark, or press Enter, to debug {describeCapture(capture)}</p>
+      )}
     </div>
   );
 }

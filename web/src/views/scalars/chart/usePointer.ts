@@ -33,8 +33,8 @@ function selectionOf({ start, now, panScale }: Drag, plot: Box): { box: Box; alo
   return { box: { ...plot, left, right }, along: "x" };
 }
 
-/** Hovering, dragging to zoom, and dragging with Shift or the middle button to pan. */
-export function usePointer(tag: string, scene: Scene) {
+/** Hovering, clicking, dragging to zoom, and dragging with Shift or the middle button to pan. */
+export function usePointer(tag: string, scene: Scene, onClick: (point: Point) => void) {
   const [pointer, movePointer] = useState<Point | null>(null);
   const [drag, setDrag] = useState<Drag | null>(null);
 
@@ -57,7 +57,9 @@ export function usePointer(tag: string, scene: Scene) {
 
   function onPointerUp(event: PointerEvent) {
     setDrag(null);
-    const selection = drag && selectionOf({ ...drag, now: pointIn(event.currentTarget, event) }, scene.plot);
+    const now = pointIn(event.currentTarget, event);
+    const selection = drag && selectionOf({ ...drag, now }, scene.plot);
+    if (drag && !drag.panScale && !selection) onClick(now);
     if (!selection) return;
     const { box, along } = selection;
     const window =
