@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/debug/dump_doctor.h"
 #include "analysis/diagnose.h"
 #include "analysis/graph/graph_doctor.h"
 #include "base/text.h"
@@ -10,7 +11,8 @@
 namespace tensorglass::cli {
 namespace {
 
-std::string FormatReport(const Store& store, size_t graphs, const std::vector<Finding>& findings) {
+std::string FormatReport(const Store& store, size_t graphs, size_t dumps,
+                         const std::vector<Finding>& findings) {
   std::string report;
   for (const Finding& finding : findings) report += FormatFinding(finding) + "\n";
 
@@ -21,17 +23,25 @@ std::string FormatReport(const Store& store, size_t graphs, const std::vector<Fi
     files += run->files().size();
     series += run->scalar_tags().size();
   }
-  return report + fmt::format("Checked {} in {}, with {} scalar series{}: {}.\n",
+  return report + fmt::format("Checked {} in {}, with {} scalar series{}{}: {}.\n",
                               CountOf(files, "event file"), CountOf(runs.size(), "run"), series,
                               graphs > 0 ? " and " + CountOf(graphs, "graph") : "",
+                              dumps > 0 ? " and " + CountOf(dumps, "debug dump") : "",
                               findings.empty() ? "no problem found" : CountOf(findings.size(), "finding"));
 }
 
-std::vector<Finding> DiagnoseWithProgress(const GraphDoctor& doctor, const std::vector<LogRoot>& roots) {
+std::vector<Finding> DiagnoseWithProgress(const GraphDoctor& doctor, const std::vector<LogRoot>& roots,
+                                          const std::vector<debug::ListedDump>& dumps) {
   ProgressLine line;
-  return doctor.DiagnoseAll(roots, [&](size_t done, size_t all) {
+  std::vector<Finding> findings = doctor.DiagnoseAll(roots, [&](size_t done, size_t all) {
     line.Update(fmt::format("Checking: {} of {} graphs", done, all));
   });
+  const std::vector<Finding> of_dumps = debug::DiagnoseDumps(dumps, [&](size_t done) {
+    line.Update(fmt::format("Checking: {} of {} debug dumps", done, dumps.size()));
+  });
+  findings.insert(findings.end(), of_dumps.begin(), of_dumps.end());
+  SortBySeverity(findings);
+  return findings;
 }
 
 }  // namespace
@@ -45,10 +55,11 @@ int Execute(const DoctorArguments& arguments) {
   LoadOnce(store, *roots);
 
   const GraphLibrary graphs(store, arguments.placement_log);
-  const std::vector<Finding> findings = DiagnoseWithProgress(GraphDoctor(store, graphs), *roots);
+  const std::vector<debug::ListedDump> dumps = debug::ListDumps(store.DumpPlaces(), store.LiveFolders());
+  const std::vector<Finding> findings = DiagnoseWithProgress(GraphDoctor(store, graphs), *roots, dumps);
   const Result<void> printed =
       PrintResult(arguments.as_json ? FindingsToJson(findings) + "\n"
-                                    : FormatReport(store, graphs.List().size(), findings));
+                                    : FormatReport(store, graphs.List().size(), dumps.size(), findings));
   if (!printed) return Fail(kFailure, printed.error());
   return HasError(findings) ? kFailure : 0;
 }

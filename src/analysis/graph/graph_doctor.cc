@@ -11,6 +11,7 @@
 #include "analysis/graph/checks.h"
 #include "analysis/graph/graph_findings.h"
 #include "analysis/graph/report_builder.h"
+#include "formats/debug/tfdbg_names.h"
 #include "model/device_name.h"
 #include "model/plugins.h"
 #include "storage/local_files.h"
@@ -182,6 +183,14 @@ std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
   const bool is_loaded = store_.progress().done;
   std::vector<Finding> findings = Diagnose(store_, roots);
   if (!is_loaded) return findings;
+  for (const DumpPlace& dump : store_.DumpPlaces()) {
+    // A dump's place is its folder, even if the root is one of its files.
+    std::erase_if(findings, [&](const Finding& finding) {
+      const bool names_a_file = finding.path.starts_with(JoinPath(dump.path, tfdbg::kV2Prefix));
+      return finding.problem == problems::kNoEventFiles &&
+             (IsWithin(dump.path, finding.path) || names_a_file);
+    });
+  }
 
   const std::vector<GraphSource> sources = library_.List();
   std::vector<Finding> added;
