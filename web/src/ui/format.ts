@@ -63,3 +63,23 @@ export function formatWallTime(unixSeconds: number): string {
   const time = localTime(unixSeconds);
   return time ? `${time.day} ${time.second}` : formatExact(unixSeconds);
 }
+
+export function formatShape(shape: readonly number[]): string {
+  return shape.length === 0 ? "scalar" : shape.map((size) => (size < 0 ? "?" : size)).join("×");
+}
+
+/** Never rounds to none or to all. */
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share < 1 && share > 0.999) return ">99.9%";
+  return `${Number((100 * share).toFixed(1))}%`;
+}
+
+/** The shortest text that reads back as the same float32. */
+export function formatSingle(value: number): string {
+  if (!Number.isFinite(value) || Number.isSafeInteger(value)) return formatExact(value);
+  for (let digits = 1; ; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (Math.fround(short) === value || short === value) return String(short);
+  }
+}

@@ -1,8 +1,9 @@
 import type { Worker } from "../../api/live";
 import { NO_SEARCH } from "../../state/search";
+import { keyOf } from "../../state/workers";
 import { CodeExamples, hookExamples } from "../../ui/CodeExamples";
 import { Placeholder } from "../../ui/Placeholder";
-import { isWatchable, keyOf } from "./choice/cards";
+import { isWatchable } from "./choice/cards";
 import { useLiveData } from "./data/store";
 import { setSettings } from "./settings";
 

@@ -1,12 +1,13 @@
 import { type KeyboardEvent, type RefObject, useEffect, useMemo, useRef, useState } from "react";
 import type { Worker } from "../../api/live";
 import { useSettings } from "../../state/settings";
+import { keyOf, labelWorkers } from "../../state/workers";
 import { Placeholder } from "../../ui/Placeholder";
 import { Sidebar } from "../../ui/Sidebar";
 import type { ViewProps } from "../registry";
 import { NoCards, NoWorkers, Obstacles } from "./Absences";
 import { Card } from "./card/Card";
-import { type CardEntry, chooseWorkers, keyOf, labelWorkers } from "./choice/cards";
+import { type CardEntry, chooseWorkers } from "./choice/cards";
 import { TensorPanel } from "./choice/TensorPanel";
 import { useChoice } from "./choice/useChoice";
 import { useOffers } from "./choice/useOffers";

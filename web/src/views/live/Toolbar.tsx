@@ -1,14 +1,14 @@
 import { memo, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { MODES } from "../../api/live";
+import { NON_FINITE_KINDS, NonFiniteKey } from "../../ui/chips";
+import { COLOUR_MAPS, MAP_NAMES, type MapChoice } from "../../ui/colourMaps";
 import { HelpDrawer } from "../../ui/HelpDrawer";
 import { IconButton } from "../../ui/Icon";
 import { Toggle } from "../../ui/Toggle";
-import { NON_FINITE_KINDS, NonFiniteKey } from "./card/Figures";
+import { WholeNumberInput } from "../../ui/WholeNumberInput";
 import { HELP_TOPICS } from "./helpTopics";
-import { COLOUR_MAPS, MAP_NAMES, type MapChoice } from "./picture/colourMaps";
 import { CARD_SIZES, setSettings, useLiveSettings, WINDOW_LIMITS } from "./settings";
-import { WholeNumberInput } from "./WholeNumberInput";
 
 const MODE_TEXT = {
   value: { title: "Value", hint: "Each element as it is now" },

@@ -1,4 +1,5 @@
-import { clamp, type Extent } from "./picture/camera";
+import { clamp } from "../../ui/clamp";
+import type { Extent } from "./picture/camera";
 import type { CardSize } from "./settings";
 
 export const GAP_PX = 8;

@@ -12,9 +12,9 @@ import {
   singleField,
 } from "../../state/urlFields";
 import { createUrlStore } from "../../state/urlStore";
+import { MAP_CHOICES, type MapChoice } from "../../ui/colourMaps";
 import { formatRule, parseRule } from "./choice/rules";
 import { type Camera, formatCamera, parseCamera } from "./picture/camera";
-import { MAP_CHOICES, type MapChoice } from "./picture/colourMaps";
 
 export const HIGHEST_FPS = 30;
 export const WINDOW_LIMITS = { min: 2, max: 20 };

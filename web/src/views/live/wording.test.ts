@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { formatInCell, formatShare, formatValue } from "./wording";
+import { formatShare } from "../../ui/format";
+import { formatInCell, formatValue } from "./wording";
 
 const single = { values: new Float32Array() };
 

@@ -1,6 +1,7 @@
+import { saveFile } from "../../../ui/saveFile";
 import { useFrames } from "../data/frames";
 import { useLiveSettings } from "../settings";
-import { fileStem, saveFile } from "./files";
+import { fileStem } from "./files";
 import { canvasFor, drawPoster } from "./poster";
 
 /** VP8 first, as the cheapest to encode beside a training. Safari has only MP4. */

@@ -1,6 +1,7 @@
 import { type KeyboardEvent, memo, useLayoutEffect, useRef, useState } from "react";
+import { keyOf } from "../../../state/workers";
 import { useSize } from "../../../ui/useSize";
-import { type CardEntry, isWatchable, keyOf } from "../choice/cards";
+import { type CardEntry, isWatchable } from "../choice/cards";
 import { useLiveData } from "../data/store";
 import type { Point } from "../picture/camera";
 import { Painter, type Scene } from "../picture/painter";

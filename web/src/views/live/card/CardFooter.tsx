@@ -1,9 +1,9 @@
 import type { Tile } from "../../../api/live";
 import { formatCount, formatRounded } from "../../../ui/format";
+import { WholeNumberInput } from "../../../ui/WholeNumberInput";
 import type { Point } from "../picture/camera";
 import { indexOf, valuesAt } from "../picture/cells";
 import { chooseSlice } from "../settings";
-import { WholeNumberInput } from "../WholeNumberInput";
 import { describeMode, formatValue } from "../wording";
 
 interface Props {

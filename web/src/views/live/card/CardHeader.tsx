@@ -1,10 +1,10 @@
 import { type MouseEvent, memo } from "react";
 import type { Worker } from "../../../api/live";
+import { RunDot } from "../../../ui/chips";
 import { IconButton } from "../../../ui/Icon";
 import { Toggle } from "../../../ui/Toggle";
 import { savePng } from "../capture/files";
 import type { CardEntry } from "../choice/cards";
-import { RunDot } from "../choice/WorkerList";
 import { WHOLE } from "../picture/camera";
 import { closeEnlarged, moveCamera, setSettings, toggleFlat, useLiveSettings } from "../settings";
 import { STATE_HINTS } from "../wording";
@@ -54,7 +54,7 @@ export const CardHeader = memo(function CardHeader({
         </span>
       )}
       {state && state !== "running" && (
-        <span className={`live-state ${state}`} title={STATE_HINTS[state]}>
+        <span className={`state ${state}`} title={STATE_HINTS[state]}>
           <span data-print>{state}</span>
         </span>
       )}

@@ -1,14 +1,12 @@
 import { memo, useLayoutEffect, useRef } from "react";
 import type { Statistics, TensorEntry } from "../../../api/live";
-import { formatCount, formatRounded } from "../../../ui/format";
+import { NON_FINITE_KINDS, NonFiniteKey } from "../../../ui/chips";
+import { formatCount, formatRounded, formatShape, formatShare } from "../../../ui/format";
+import { paintHistogram } from "../../../ui/paintHistogram";
 import { useSize } from "../../../ui/useSize";
-import { NON_FINITE, toCss } from "../picture/colourMaps";
 import type { Scene } from "../picture/painter";
-import { paintHistogram } from "../picture/paintHistogram";
-import { formatShape, formatShare } from "../wording";
 
 const MEASURES = ["min", "mean", "max", "std"] as const;
-export const NON_FINITE_KINDS = Object.keys(NON_FINITE) as (keyof typeof NON_FINITE)[];
 
 /** What stands beside the picture. All of it is of the whole tensor, whatever the zoom. */
 export const Figures = memo(function Figures({
@@ -60,15 +58,6 @@ function Figure({ name, value, format }: FigureProps) {
         {isKnown ? format(value) : "–"}
       </dd>
     </div>
-  );
-}
-
-export function NonFiniteKey({ kind }: { kind: keyof typeof NON_FINITE }) {
-  return (
-    <>
-      <i className="live-chip" data-fill style={{ background: toCss(NON_FINITE[kind].colour) }} />
-      <span data-print>{NON_FINITE[kind].label}</span>
-    </>
   );
 }
 

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, type RefObject, useEffect, useRef, useState } from "react";
-import { type Camera, clamp, type Point, type Stage, WHOLE } from "../picture/camera";
+import { clamp } from "../../../ui/clamp";
+import { type Camera, type Point, type Stage, WHOLE } from "../picture/camera";
 import { PRINTED_CELL_PX } from "../picture/painter";
 import { moveCamera, useLiveSettings } from "../settings";
 

@@ -1,16 +1,10 @@
 import type { Worker } from "../../../api/live";
 import { withEntry } from "../../../state/collections";
-import { useRuns } from "../../../state/runs";
+import { keyOf } from "../../../state/workers";
+import { RunDot } from "../../../ui/chips";
 import { formatCount } from "../../../ui/format";
 import { setSettings } from "../settings";
 import { STATE_HINTS } from "../wording";
-import { keyOf } from "./cards";
-
-/** In the colour that the run has in every view. */
-export function RunDot({ run }: { run: string }) {
-  const colour = useRuns(({ styles }) => styles.get(run)?.colour);
-  return <i className="live-chip round" data-fill style={{ background: colour ?? "var(--muted)" }} />;
-}
 
 interface Props {
   workers: readonly Worker[];
@@ -44,7 +38,7 @@ export function WorkerList({ workers, shown, labels }: Props) {
                 {formatCount(step)}
               </span>
             )}
-            <span className={`live-state ${state}`} title={worker.cannot_watch ?? STATE_HINTS[state]}>
+            <span className={`state ${state}`} title={worker.cannot_watch ?? STATE_HINTS[state]}>
               {state}
             </span>
           </li>

@@ -1,23 +1,8 @@
-import { SOURCES, type TensorEntry, type Worker, type WorkerName } from "../../../api/live";
+import { SOURCES, type TensorEntry, type Worker } from "../../../api/live";
 import { groupBy } from "../../../state/collections";
+import { keyOf } from "../../../state/workers";
 
 const WORKERS_SHOWN_BY_THEMSELVES = 6;
-
-/** A worker's own name holds no slash, so no two workers share a key. */
-export function keyOf({ run, worker }: WorkerName): string {
-  return `${run}/${worker}`;
-}
-
-/** The run, and the worker too if the run has several. */
-export function labelWorkers(workers: readonly Worker[]): Map<string, string> {
-  const byRun = groupBy(workers, ({ run }) => run);
-  return new Map(
-    workers.map((worker) => {
-      if (worker.run === ".") return [keyOf(worker), worker.worker];
-      return [keyOf(worker), byRun.get(worker.run)?.length === 1 ? worker.run : keyOf(worker)];
-    }),
-  );
-}
 
 /** False if all that there is to see is its last frame. */
 export function isWatchable({ state, cannot_watch }: Worker): boolean {

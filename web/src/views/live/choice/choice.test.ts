@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import type { Source, TensorEntry, Worker } from "../../../api/live";
-import { arrangeCards, chooseWorkers, labelWorkers } from "./cards";
+import { labelWorkers } from "../../../state/workers";
+import { arrangeCards, chooseWorkers } from "./cards";
 import { isTicked, only, withRule } from "./rules";
 import { growTree, listRows } from "./tree";
 

@@ -1,9 +1,10 @@
 import { useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
 import type { TensorEntry, Worker } from "../../../api/live";
+import { keyOf } from "../../../state/workers";
 import { useFrames } from "../data/frames";
 import { useLiveData } from "../data/store";
-import { arrangeCards, type CardEntry, keyOf } from "./cards";
+import { arrangeCards, type CardEntry } from "./cards";
 
 /**
  * A card for each tensor of a worker that trains. They stay when it ends, so that nothing moves under the

@@ -12,7 +12,8 @@ import {
 import { Refresher } from "../../../api/refresher";
 import { isInSight, onSightChange } from "../../../api/visibility";
 import { withEntry } from "../../../state/collections";
-import { chooseWorkers, isWatchable, keyOf } from "../choice/cards";
+import { keyOf, newViewerId } from "../../../state/workers";
+import { chooseWorkers, isWatchable } from "../choice/cards";
 import { askedFps, useLiveSettings } from "../settings";
 import { Feed } from "./feed";
 import { forgetFrames, receiveFrame, useFrames } from "./frames";
@@ -45,9 +46,7 @@ export const useLiveData = create<LiveData>(() => ({
   failures: new Map(),
 }));
 
-const viewer = [...crypto.getRandomValues(new Uint8Array(12))]
-  .map((byte) => byte.toString(16).padStart(2, "0"))
-  .join("");
+const viewer = newViewerId();
 
 function noteFailure(key: string, message: string | null): void {
   const { failures } = useLiveData.getState();

@@ -1,5 +1,6 @@
 import type { Region } from "../../../api/live";
 import { parseNumber } from "../../../state/urlFields";
+import { clamp } from "../../../ui/clamp";
 
 export interface Extent {
   width: number;
@@ -32,10 +33,6 @@ export function parseCamera(text: string): Camera | undefined {
 
 export function formatCamera({ zoom, x, y }: Camera): string {
   return [zoom.toPrecision(6), y.toFixed(9), x.toFixed(9)].map(Number).join(",");
-}
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
 }
 
 /** A picture in a viewport. Cells stay square, and the picture never leaves a gap that it could fill. */

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import type { Tile } from "../../../api/live";
 import { tileOf } from "../../../testing/tiles";
+import { lookupTable, MAP_NAMES, type MapChoice, NON_FINITE, unpack } from "../../../ui/colourMaps";
 import { chooseColouring, colourTile } from "./colouring";
-import { lookupTable, MAP_NAMES, type MapChoice, NON_FINITE, unpack } from "./colourMaps";
 
 function colours(tile: Tile, choice: MapChoice) {
   const pixels = new Uint32Array(tile.height * tile.width);

@@ -1,11 +1,13 @@
 import type { Tile } from "../../../api/live";
 import type { Theme } from "../../../state/palette";
+import { blankContext } from "../../../ui/canvas";
+import type { Colouring } from "../../../ui/colouring";
+import { unpack } from "../../../ui/colourMaps";
 import type { Size } from "../../../ui/useSize";
 import { formatInCell } from "../wording";
 import type { Camera, Placement, Stage } from "./camera";
 import { indexOf, valuesAt } from "./cells";
-import { type Colouring, colourTile } from "./colouring";
-import { unpack } from "./colourMaps";
+import { colourTile } from "./colouring";
 import { paintOutlines, Ruler } from "./outlines";
 
 /** From this size on, a cell has its value printed in it. */
@@ -19,15 +21,6 @@ export interface Scene {
   stage: Stage;
   camera: Camera;
   theme: Theme;
-}
-
-/** Gives a canvas one pixel for each of the screen's, and a blank context. */
-export function blankContext(canvas: HTMLCanvasElement, size: Size): CanvasRenderingContext2D | null {
-  const [width, height] = [size.width, size.height].map((side) => Math.round(side * size.pixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d");
-  context?.reset();
-  return context;
 }
 
 /** Paints one card's tiles. It keeps the coloured cells, so that a drag costs only their copying. */

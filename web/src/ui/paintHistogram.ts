@@ -1,10 +1,10 @@
-import type { Statistics } from "../../../api/live";
-import type { Theme } from "../../../state/palette";
-import type { Size } from "../../../ui/useSize";
-import { clamp } from "./camera";
+import type { Statistics } from "../api/live";
+import type { Theme } from "../state/palette";
+import { blankContext } from "./canvas";
+import { clamp } from "./clamp";
 import { type Colouring, shareOf } from "./colouring";
 import { LEVELS, lookupTable, type MapName } from "./colourMaps";
-import { blankContext } from "./painter";
+import type { Size } from "./useSize";
 
 const BAR_PX = 8;
 const INK: Record<Theme, string> = { light: "#8b94a1", dark: "#77818e" };
@@ -27,7 +27,7 @@ function stripOf(map: MapName): HTMLCanvasElement {
 export function paintHistogram(
   canvas: HTMLCanvasElement,
   size: Size,
-  stats: Statistics,
+  stats: Pick<Statistics, "min" | "max" | "histogram">,
   colouring: Colouring,
   theme: Theme,
 ): void {

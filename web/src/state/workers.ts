@@ -1,0 +1,24 @@
+import type { WorkerName } from "../api/live";
+import { groupBy } from "./collections";
+
+/** A worker's own name holds no slash, so no two workers share a key. */
+export function keyOf({ run, worker }: WorkerName): string {
+  return `${run}/${worker}`;
+}
+
+/** The run, and the worker too if the run has several. */
+export function labelWorkers(workers: readonly WorkerName[]): Map<string, string> {
+  const byRun = groupBy(workers, ({ run }) => run);
+  return new Map(
+    workers.map((worker) => {
+      if (worker.run === ".") return [keyOf(worker), worker.worker];
+      return [keyOf(worker), byRun.get(worker.run)?.length === 1 ? worker.run : keyOf(worker)];
+    }),
+  );
+}
+
+/** Names this page to the trainers that it asks something of. */
+export function newViewerId(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(12));
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
