@@ -1,9 +1,11 @@
 import { createRoot } from "react-dom/client";
 import "./ui/base.css";
+import { resumeHolds } from "./state/jobs";
 import { startSync } from "./state/server";
 import { App } from "./ui/App";
 
 startSync();
+resumeHolds();
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);

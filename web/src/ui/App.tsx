@@ -1,9 +1,11 @@
 import { useEffect, useState } from "react";
+import { DEBUG_VIEW } from "../state/debugLink";
 import { useServer } from "../state/server";
 import { useSettings } from "../state/settings";
 import { VIEWS } from "../views/registry";
 import { ErrorBoundary } from "./ErrorBoundary";
 import { Header } from "./Header";
+import { HoldNotice } from "./HoldNotice";
 import { Placeholder } from "./Placeholder";
 import { RunPanel } from "./RunPanel";
 import { Sidebar } from "./Sidebar";
@@ -46,6 +48,7 @@ export function App() {
         sidebarOpen={sidebarOpen}
         onToggleSidebar={() => setSidebarChoice(!sidebarOpen)}
       />
+      {view.id !== DEBUG_VIEW && <HoldNotice />}
       <div className="app-body">
         {sidebarOpen && (
           <Sidebar label="Runs" listName="run list">

@@ -1,5 +1,6 @@
 import type { ComponentType } from "react";
 import type { Catalog } from "../api/catalog";
+import { DEBUG_VIEW } from "../state/debugLink";
 import { lazyView } from "../ui/lazyView";
 import { ScalarsView } from "./scalars/ScalarsView";
 
@@ -49,5 +50,12 @@ export const VIEWS: readonly View[] = [
     hasData: (catalog) => catalog.has_live,
     comparesRuns: false,
     component: lazyView(() => import("./live/LiveView")),
+  },
+  {
+    id: DEBUG_VIEW,
+    title: "Debug",
+    hasData: (catalog) => catalog.has_debug,
+    comparesRuns: false,
+    component: lazyView(() => import("./debug/DebugView")),
   },
 ];

@@ -1,0 +1,3 @@
+self.onmessage = ({ data: periodMs }: MessageEvent<number>) => {
+  setInterval(() => self.postMessage(null), periodMs);
+};

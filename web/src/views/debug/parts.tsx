@@ -1,0 +1,85 @@
+import type { Health, Input, Row } from "../../api/debug";
+import { NON_FINITE_KINDS, NonFiniteKey } from "../../ui/chips";
+import { NON_FINITE, toCss } from "../../ui/colourMaps";
+import { formatCount, formatRounded } from "../../ui/format";
+import { pickTensor } from "./settings";
+import { BLAME_HINTS, describeHealth } from "./wording";
+
+const BANDS = [
+  ["negative_infinity", "-Inf", toCss(NON_FINITE.negative_infinity.colour)],
+  ["negative", "negative", "var(--negative)"],
+  ["zero", "zero", "var(--zero)"],
+  ["positive", "positive", "var(--positive)"],
+  ["positive_infinity", "+Inf", toCss(NON_FINITE.positive_infinity.colour)],
+  ["nan", "NaN", toCss(NON_FINITE.nan.colour)],
+] as const;
+
+/** A bar of the kinds of values, in which even one bad value shows, and their range or flaws. */
+export function HealthPill({ row }: { row: Row }) {
+  const bands = BANDS.map(([kind, name, colour]) => ({ name, colour, count: row.health[kind] ?? 0 })).filter(
+    ({ count }) => count > 0,
+  );
+  const counts = bands.map(({ name, count }) => `${formatCount(count)} ${name}`).join(", ");
+  return (
+    <span className={`debug-pill ${row.blame}`} title={`${counts}\n${BLAME_HINTS[row.blame]}`.trim()}>
+      <span className="debug-bands">
+        {bands.map(({ name, colour, count }) => (
+          <i key={name} style={{ flexGrow: count, background: colour }} />
+        ))}
+      </span>
+      <span>{describeHealth(row)}</span>
+    </span>
+  );
+}
+
+export function TensorLink({ tensor }: { tensor: Input }) {
+  const { id, name } = tensor;
+  if (id === null) return <span title="The dump does not record this tensor">{name || "unnamed"}</span>;
+  return (
+    <button type="button" className="debug-jump" title={name} onClick={() => pickTensor(id)}>
+      <span className="clip-start">
+        <bdi>{name}</bdi>
+      </span>
+    </button>
+  );
+}
+
+const MEASURES = ["min", "mean", "max", "std"] as const;
+
+/** Leaves out what the dump did not record. */
+export function Figures({ health }: { health: Health }) {
+  return (
+    <dl className="debug-figures">
+      {NON_FINITE_KINDS.filter((kind) => health[kind]).map((kind) => (
+        <div key={kind} className="alarm">
+          <dt>
+            <NonFiniteKey kind={kind} />
+          </dt>
+          <dd data-stat={kind}>{formatCount(health[kind] ?? 0)}</dd>
+        </div>
+      ))}
+      {MEASURES.filter((name) => health[name] !== null).map((name) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd data-stat={name} title={`${health[name]}, of the finite values`}>
+            {formatRounded(Number(health[name]))}
+          </dd>
+        </div>
+      ))}
+      {health.zero ? (
+        <div>
+          <dt>zeros</dt>
+          <dd data-stat="zero">{formatCount(health.zero)}</dd>
+        </div>
+      ) : null}
+    </dl>
+  );
+}
+
+export function Problem({ children, id }: { children: string | null | undefined; id?: string }) {
+  return children ? (
+    <p id={id} className="debug-problem" role="alert">
+      {children}
+    </p>
+  ) : null;
+}

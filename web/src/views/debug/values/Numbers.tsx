@@ -1,0 +1,154 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a table element cannot scroll through a million rows
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and a status reads its cell
+import { type CSSProperties, type KeyboardEvent, useEffect } from "react";
+import { fetchValues, type Numeric } from "../../../api/debug";
+import { clamp } from "../../../ui/clamp";
+import { nonFinite } from "../../../ui/colouring";
+import { toCss, unpack } from "../../../ui/colourMaps";
+import { formatRounded } from "../../../ui/format";
+import { WholeNumberInput } from "../../../ui/WholeNumberInput";
+import { useFetched } from "../data/useFetched";
+import { distanceOf } from "../moves";
+import { Problem } from "../parts";
+import { Scroller, useScrolling } from "../Scroller";
+import { indices } from "../scrollAxis";
+import { formatNumeric } from "../wording";
+import { indexAlong, indexInTensor, keptSpans, sliceWithin } from "./slice";
+import type { Part } from "./usePart";
+
+const ROW_PX = 20;
+const COLUMN_PX = 78;
+const HEAD_PX = 54;
+const LONGEST_TEXT = 9;
+/** Three blocks each way are fetched: the one that the viewport begins in, and those around it. */
+const BLOCK = { rows: 48, columns: 24 };
+
+interface Props {
+  part: Part;
+  /** A position within the slice. Its leading axes choose the plane that is shown. */
+  cursor: number[];
+  /** The cursor is brought into sight whenever this is replaced. */
+  jump: unknown;
+  onCursor(cursor: number[]): void;
+}
+
+function styleOf(value: Numeric | undefined): CSSProperties | undefined {
+  if (value === undefined || Number.isFinite(Number(value))) return undefined;
+  return { background: toCss(unpack(nonFinite(Number(value)))), color: "black" };
+}
+
+/** The last two axes as a grid. A vector is one column. */
+export function Numbers({ part, cursor, jump, onCursor }: Props) {
+  const { shape, dtype } = part.summary;
+  const spans = keptSpans(part.spans);
+  const rowAxis = Math.max(shape.length - 2, 0);
+  const plane = cursor.slice(0, rowAxis);
+  const [row = 0, column = 0] = cursor.slice(rowAxis);
+  const [rowCount = 1, columnCount = 1] = shape.slice(rowAxis);
+  const positionOf = (row: number, column: number) => [...plane, row, column].slice(0, shape.length);
+
+  const scrolling = useScrolling(
+    { count: rowCount, itemPx: ROW_PX, headPx: ROW_PX },
+    { count: columnCount, itemPx: COLUMN_PX, headPx: HEAD_PX },
+  );
+  const { rows, columns } = scrolling;
+  const top = Math.max(Math.floor(rows.begin / BLOCK.rows) - 1, 0) * BLOCK.rows;
+  const left = Math.max(Math.floor(columns.begin / BLOCK.columns) - 1, 0) * BLOCK.columns;
+  const { value: block, error } = useFetched(`${part.key} ${plane} ${top} ${left}`, async () => {
+    const counts = [...plane.map(() => 1), 3 * BLOCK.rows, 3 * BLOCK.columns];
+    const slice = sliceWithin(part.spans, positionOf(top, left), counts);
+    const { cells } = await fetchValues(part.subject, part.tensor.id, slice, 3 * BLOCK.rows, 3 * BLOCK.rows);
+    const width = Math.min(columnCount - left, 3 * BLOCK.columns);
+    return { of: `${part.tensor.name} ${part.slice} ${plane}`, top, left, width, cells };
+  });
+
+  function valueAt(row: number, column: number): Numeric | undefined {
+    if (block?.of !== `${part.tensor.name} ${part.slice} ${plane}`) return undefined;
+    if (column < block.left || column >= block.left + block.width) return undefined;
+    return block.cells[(row - block.top) * block.width + column - block.left];
+  }
+
+  const isLaidOut = scrolling.size !== null;
+  // A new step must not pull the grid back.
+  useEffect(() => {
+    if (isLaidOut) scrolling.reveal(row, column);
+  }, [row, column, jump, isLaidOut]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const across = event.key === "ArrowLeft" ? -1 : event.key === "ArrowRight" ? 1 : 0;
+    const down = distanceOf(event.key) ?? 0;
+    if (across === 0 && down === 0) return;
+    event.preventDefault();
+    onCursor(positionOf(clamp(row + down, 0, rowCount - 1), clamp(column + across, 0, columnCount - 1)));
+  }
+
+  function textOf(value: Numeric | undefined): string {
+    if (value === undefined) return "";
+    const exact = formatNumeric(value, dtype);
+    return exact.length > LONGEST_TEXT ? formatRounded(Number(value)) : exact;
+  }
+
+  const labelOf = (axis: number, position: number) => spans[axis] && indexAlong(spans[axis], position);
+  const visibleColumns = indices(columns.begin, columns.end);
+  const shift = { marginLeft: -columns.shiftPx };
+  const chosen = valueAt(row, column);
+  return (
+    <>
+      <Problem>{error}</Problem>
+      <Scroller scrolling={scrolling} role="grid" tabIndex={0} aria-label="Numbers" onKeyDown={onKeyDown}>
+        <div role="row" className="debug-numbers head">
+          <span />
+          <div style={shift}>
+            {visibleColumns.map((position) => (
+              <span key={position} role="columnheader">
+                {labelOf(rowAxis + 1, position)}
+              </span>
+            ))}
+          </div>
+        </div>
+        <div style={{ marginTop: -rows.shiftPx }}>
+          {indices(rows.begin, rows.end).map((down) => (
+            <div key={down} role="row" className="debug-numbers">
+              <span role="rowheader">{labelOf(rowAxis, down)}</span>
+              <div style={shift}>
+                {visibleColumns.map((across) => (
+                  // biome-ignore lint/a11y/useKeyWithClickEvents: the grid takes the keys
+                  <span
+                    key={across}
+                    role="gridcell"
+                    aria-selected={down === row && across === column}
+                    style={styleOf(valueAt(down, across))}
+                    onClick={() => onCursor(positionOf(down, across))}
+                  >
+                    {textOf(valueAt(down, across))}
+                  </span>
+                ))}
+              </div>
+            </div>
+          ))}
+        </div>
+      </Scroller>
+      <footer>
+        <span role="status" data-readout>
+          {chosen !== undefined && (
+            <>
+              [{indexInTensor(part.spans, cursor).join(", ")}] = <b>{formatNumeric(chosen, dtype)}</b>
+            </>
+          )}
+        </span>
+        {indices(0, rowAxis).map((axis) => (
+          <span key={axis} className="debug-actions muted">
+            axis {axis}
+            <WholeNumberInput
+              label={`Position along axis ${axis} of the slice`}
+              value={cursor[axis]}
+              min={0}
+              max={shape[axis] - 1}
+              onChange={(position) => onCursor(cursor.with(axis, position))}
+            />
+          </span>
+        ))}
+      </footer>
+    </>
+  );
+}
