@@ -14,6 +14,8 @@ except ModuleNotFoundError as error:
         "tensorglass.keras needs Keras: pip install keras", name="keras"
     ) from None
 
+from tensorglass._keras import models
+from tensorglass._keras.debug.calls import DebuggedCalls
 from tensorglass._keras.runs import Runs
 from tensorglass._keras.training import Training
 from tensorglass._writing.arguments import PathLike
@@ -33,9 +35,10 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
     `fit` writes the runs "train" and "validation" within `logdir`, and `evaluate` the run
     "evaluation". A step is a batch, counted on from the optimizer's iterations.
 
-    While `fit` runs, the live view can show the weights, gradients and activations.
+    While `fit` runs, the live view can show the weights, gradients and activations. The
+    debugger can stop `fit` and `evaluate`.
 
-    Wrong options raise here. After that nothing does: a failure is one warning.
+    Wrong options raise here. After that only `break_on` does: a failure is one warning.
     """
 
     def __init__(self, logdir: PathLike, **options: Unpack[Options]) -> None:
@@ -46,6 +49,8 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         self._runs = Runs(logdir, **options)
         self._guard = self._runs.guard
         self._training: Training | None = None
+        self._evaluation: DebuggedCalls | None = None
+        self._evaluated_step = 0
         self._step = 0
         self._is_within_fit = False
 
@@ -98,13 +103,31 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
         if self._training is not None and self._is_within_fit:
             with self._guard("log a step"):
                 self._training.begin_validation()
+        with self._guard("debug an evaluation"):
+            step = self._step if self._training is None else self._training.step
+            self._evaluated_step = max(step, models.batches_trained(self.model))
+            # The validations of one fit share what has been traced for them.
+            if self._evaluation is None or not self._is_within_fit:
+                self._end_evaluation()
+                prefix = "val_" if self._is_within_fit else ""
+                self._evaluation = DebuggedCalls(self._runs, self.model, False, prefix)
+
+    def on_test_batch_begin(self, batch: int, logs: Any = None) -> None:
+        if self._evaluation is not None:
+            try:
+                self._evaluation.begin_call(self._evaluated_step, batch)
+            except Exception as error:
+                self._guard.report("debug an evaluation", error)
 
     def on_test_end(self, logs: Any = None) -> None:
         if self._is_within_fit:
             return
+        self._end_evaluation()
         with self._guard("log an evaluation"):
             step = self._step if self._training is None else self._training.step
             self._runs.write_evaluation(self.model, logs, step)
+            if self._training is None:
+                self._runs.finish_worker()
 
     def on_predict_end(self, logs: Any = None) -> None:
         with self._guard("log a prediction"):
@@ -121,7 +144,13 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
                 self._training.write_last_weights()
         self.close()
 
+    def _end_evaluation(self) -> None:
+        evaluation, self._evaluation = self._evaluation, None
+        if evaluation is not None:
+            evaluation.end()
+
     def _end_training(self) -> None:
+        self._end_evaluation()
         training, self._training, self._is_within_fit = self._training, None, False
         if training is not None:
             self._step = training.step
@@ -129,4 +158,4 @@ class Callback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def __getstate__(self) -> Mapping[str, Any]:
         """Tuners copy callbacks, and launchers send them to other processes."""
-        return {**vars(self), "_training": None, "_is_within_fit": False}
+        return {**vars(self), "_training": None, "_evaluation": None, "_is_within_fit": False}

@@ -9,7 +9,7 @@ from typing import Any
 from tensorglass._arrays import to_array, to_number
 from tensorglass._keras import models
 from tensorglass._keras.catalogue import Catalogue, named_outputs
-from tensorglass._keras.taps import outputs_tapped, replaced
+from tensorglass._keras.taps import gradients_tapped, outputs_tapped
 from tensorglass._monitoring.guard import Guard
 from tensorglass._monitoring.live import Frame
 
@@ -32,7 +32,7 @@ class EagerStep:
             if self._lacking & self._catalogue.activations:
                 stack.enter_context(outputs_tapped(self._catalogue.layers, self._hear_outputs))
             for optimizer in models.optimizers(model) if self._gradient_names else ():
-                stack.enter_context(self._optimizer_tapped(optimizer))
+                stack.enter_context(gradients_tapped(optimizer, self._hear_gradients))
             yield
 
     def put_leftover_gradients(self) -> None:
@@ -41,21 +41,6 @@ class EagerStep:
             gradient = getattr(models.local_value(self._catalogue.gradients[name]), "grad", None)
             if gradient is not None:
                 self._put(name, gradient)
-
-    def _optimizer_tapped(self, optimizer: Any) -> contextlib.AbstractContextManager[None]:
-        def apply_gradients(grads_and_vars: Any, *arguments: Any, **keywords: Any) -> Any:
-            pairs = list(grads_and_vars)
-            self._hear_gradients(optimizer, pairs)
-            return original(pairs, *arguments, **keywords)
-
-        def apply(grads: Any, trainable_variables: Any = None) -> Any:
-            variables = trainable_variables or getattr(optimizer, "_trainable_variables", ())
-            self._hear_gradients(optimizer, zip(grads, variables))
-            return original(grads, trainable_variables)
-
-        tap: Any = apply_gradients if models.IS_KERAS_2 else apply
-        original = getattr(optimizer, tap.__name__)
-        return replaced(optimizer, tap.__name__, tap)
 
     def _hear_outputs(self, layer_name: str, outputs: Any) -> None:
         with self._guard("read an activation", layer_name):

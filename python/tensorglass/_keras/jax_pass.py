@@ -40,22 +40,15 @@ class JaxPass(SecondPass):
         return Results(*jax.block_until_ready(results))
 
     def _first_batch(self, data: Any) -> Any:
-        """Newer versions of Keras stack a call's batches, or list them if their shapes differ."""
-        adapters = sys.modules["keras.src.trainers.data_adapters.data_adapter_utils"]
-        listed = getattr(adapters, "PartialBatchList", None)
-        if listed is None or models.batches_per_call(self._model) == 1:
-            return data
-        if isinstance(data, listed):
-            return data[0]
-        return jax.tree_util.tree_map(lambda stacked: stacked[0], data)
+        return batch_at(data, 0, models.batches_per_call(self._model))
 
     def _trace(self, state: Any, batch: Any, with_gradients: bool) -> Any:
         model = self._model
         trainable, non_trainable, optimizer_values, metrics = state
 
         def forward(trainable: Any) -> tuple[Any, Any]:
-            level = _trace_level()
-            outputs = FirstOutputs(lambda _: _trace_level() == level)
+            level = trace_level()
+            outputs = FirstOutputs(lambda _: trace_level() == level)
             with outputs_tapped(self._catalogue.layers, outputs.hear):
                 scaled_loss, _ = model.compute_loss_and_updates(
                     trainable,
@@ -78,7 +71,30 @@ class JaxPass(SecondPass):
         return activations, {name: by_variable[id(variables[name])] / scale for name in variables}
 
 
-def _trace_level() -> Any:
+def batch_at(data: Any, index: int, call_size: int) -> Any:
+    """Newer versions of Keras stack a call's batches, or list them if their shapes differ."""
+    if not groups_batches(call_size):
+        return data
+    if isinstance(data, _list_type()):
+        return data[index]
+    return jax.tree_util.tree_map(lambda stacked: stacked[index], data)
+
+
+def count_batches(data: Any) -> int:
+    """In a group."""
+    return len(data if isinstance(data, _list_type()) else jax.tree_util.tree_leaves(data)[0])
+
+
+def groups_batches(call_size: int) -> bool:
+    return call_size > 1 and _list_type() is not None
+
+
+def _list_type() -> Any:
+    adapters = sys.modules["keras.src.trainers.data_adapters.data_adapter_utils"]
+    return getattr(adapters, "PartialBatchList", None)
+
+
+def trace_level() -> Any:
     """Differs within a nested `scan`, `cond` or `remat`."""
     # JAX is moving it from the second module to the first.
     core = jax.extend.core if hasattr(jax.extend.core, "get_opaque_trace_state") else jax.core

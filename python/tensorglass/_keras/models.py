@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from typing import Any
 
 import keras
@@ -43,7 +44,8 @@ def unused_name(name: str, taken: Any) -> str:
 
 
 def local_value(variable: Any) -> Any:
-    value = variable if IS_KERAS_2 else variable.value
+    is_wrapped = not IS_KERAS_2 and isinstance(variable, keras.Variable)
+    value = variable.value if is_wrapped else variable
     # Reading one of tf.distribute's variables whole can wait for every other worker to do so.
     return getattr(value, "_primary", value)
 
@@ -92,6 +94,55 @@ def loss_scale(optimizer: Any) -> Any:
     if IS_KERAS_2:
         return getattr(optimizer, "loss_scale", 1.0)
     return optimizer.scale_loss(1.0)
+
+
+def dynamic_scale(model: Any) -> Any:
+    """The variable of a LossScaleOptimizer, which skips an update whose gradients overflow."""
+    optimizer = getattr(model, "optimizer", None)
+    if IS_KERAS_2:
+        return getattr(getattr(optimizer, "_loss_scale", None), "_current_loss_scale", None)
+    return getattr(optimizer, "dynamic_scale", None)
+
+
+def gradient_accumulators(model: Any) -> list[Any]:
+    return list(getattr(_optimizer(model), "_accumulated_gradients", ()))
+
+
+def build_optimizer(model: Any) -> None:
+    """As the first step would, if it is Keras's own."""
+    optimizer = _optimizer(model) if IS_KERAS_2 else model.optimizer
+    is_own_step = getattr(model.train_step, "__module__", "").startswith("keras.")
+    is_built = getattr(optimizer, "_built" if IS_KERAS_2 else "built", False)
+    if is_own_step and not is_built and hasattr(optimizer, "build") and _is_built(model):
+        with (keras.backend if IS_KERAS_2 else keras).name_scope(optimizer.name):
+            optimizer.build(model.trainable_weights)
+
+
+def _is_built(model: Any) -> bool:
+    return bool(model.built and model.trainable_weights)
+
+
+def state_variables(model: Any) -> list[Any]:
+    """All that Keras knows a step to change: weights, seeds, metrics and the optimizers' own."""
+    found = [*model.variables, *(v for metric in model.metrics for v in metric.variables)]
+    for optimizer in optimizers(model):
+        own = optimizer.variables
+        found += own() if callable(own) else own
+    if (scale := dynamic_scale(model)) is not None:
+        found.append(scale)
+    if not IS_KERAS_2:
+        global_state = sys.modules["keras.src.backend.common.global_state"]
+        if (seeds := global_state.get_global_attribute("global_seed_generator")) is not None:
+            found.append(seeds.state)
+    return list({id(variable): variable for variable in found}.values())
+
+
+def hold_jax_state(model: Any, state: Any) -> None:
+    """The model is empty during an epoch. This is what `jax_state_sync` will fill it with."""
+    names = ["trainable_variables", "non_trainable_variables", "metrics_variables"]
+    if len(state) > len(names):
+        names.insert(2, "optimizer_variables")
+    vars(model).update(_jax_state=dict(zip(names, state)), _jax_state_synced=False)
 
 
 def _is_optimizer(value: Any) -> bool:

@@ -21,7 +21,7 @@ def runs_in_python(model: Any) -> bool:
 def find_obstacle(model: Any) -> str | None:
     """Why activations and gradients cannot be had, and what to do."""
     backend = models.backend()
-    if _is_distributed(model):
+    if is_distributed(model):
         return (
             "The training is distributed, and another pass on one worker could stall the rest. "
             f"Watch the weights, or {PUBLISH}."
@@ -36,7 +36,7 @@ def find_obstacle(model: Any) -> str | None:
     return None
 
 
-def _is_distributed(model: Any) -> bool:
+def is_distributed(model: Any) -> bool:
     if models.backend() == "jax":
         return bool(sys.modules["jax"].process_count() > 1)
     if models.backend() == "tensorflow":

@@ -44,6 +44,7 @@ class Runs(Monitor):
     def writer(self) -> SummaryWriter:
         if self._writer is None:
             self._writer = LazyWriter(os.path.join(super().writer.log_dir, "train"))
+            self._writer.set_tap(self.debugger.tap)
         return self._writer
 
     def beside(self, name: str) -> SummaryWriter:
@@ -65,7 +66,9 @@ class Runs(Monitor):
                 else:
                     for index, value in np.ndenumerate(values):
                         scalars[f"{tag}/{'_'.join(map(str, index))}"] = float(value)
-        if scalars:
+        if scalars and writer is self.writer and not prefix:
+            self.log_once(step, scalars)  # A break at this step has written them.
+        elif scalars:
             writer.log(scalars, step)
 
     def write_epoch(self, logs: Mapping[str, Any], batch_names: Container[str], step: int) -> None:
@@ -100,6 +103,11 @@ class Runs(Monitor):
         self._drawn, self._is_drawn_in_train = weakref.ref(model), is_training
         with self.guard("write the model's graph"):
             writer.file_writer.add_summary(encode_graph_summary(model, is_training))
+
+    def finish_worker(self) -> None:
+        """Tells viewers that it has ended, and leaves the logs open."""
+        self.debugger.close()
+        self.live.close()
 
     def close(self) -> None:
         super().close()

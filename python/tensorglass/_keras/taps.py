@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from tensorglass._keras import models
 from tensorglass._keras.catalogue import named_outputs
 
 
@@ -31,10 +32,40 @@ def outputs_tapped(
     """Gives the listener a layer's name and outputs after each of its calls."""
     with contextlib.ExitStack() as stack:
         for name, layer in layers.items():
-            method = "quantized_call" if getattr(layer, "quantization_mode", None) else "call"
+            method = call_method(layer)
             tap = _tap(getattr(layer, method), name, listener)
             stack.enter_context(replaced(layer, method, tap))
         yield
+
+
+def call_method(layer: Any) -> str:
+    return "quantized_call" if getattr(layer, "quantization_mode", None) else "call"
+
+
+def gradients_tapped(
+    optimizer: Any, listener: Callable[[Any, Iterable[tuple[Any, Any]]], None]
+) -> contextlib.AbstractContextManager[None]:
+    """Before an update, gives the listener the optimizer, and each gradient with its variable."""
+
+    def apply_gradients(grads_and_vars: Any, *arguments: Any, **keywords: Any) -> Any:
+        pairs = list(grads_and_vars)
+        listener(optimizer, pairs)
+        return original(pairs, *arguments, **keywords)
+
+    def apply(grads: Any, trainable_variables: Any = None) -> Any:
+        variables = trainable_variables or getattr(optimizer, "_trainable_variables", ())
+        listener(optimizer, zip(grads, variables))
+        return original(grads, trainable_variables)
+
+    def stateless_apply(optimizer_variables: Any, grads: Any, trainable_variables: Any) -> Any:
+        listener(optimizer, zip(grads, optimizer._trainable_variables))
+        return original(optimizer_variables, grads, trainable_variables)
+
+    tap: Any = apply_gradients if models.IS_KERAS_2 else apply
+    if models.backend() == "jax":
+        tap = stateless_apply
+    original = getattr(optimizer, tap.__name__)
+    return replaced(optimizer, tap.__name__, tap)
 
 
 def _tap(call: Any, name: str, listener: Callable[[str, Any], None]) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import keras
@@ -31,7 +31,7 @@ class TensorFlowPass(SecondPass):
             )
             for with_gradients in (False, True)
         }
-        self._variables: dict[Any, _Variables] = {}
+        self._variables: dict[Any, Variables] = {}
 
     def catch(self, arguments: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]]:
         if len(arguments) != 1 or not isinstance(iterator := arguments[0], tf.data.Iterator):
@@ -42,17 +42,17 @@ class TensorFlowPass(SecondPass):
         # This would do too, but the step would be traced again for it.
         replay = iter(batches)
         with self._guard("hand a batch back"):
-            replay = _replay(batches, iterator.element_spec)
+            replay = iterator_over(batches, iterator.element_spec)
         return batches[0], (replay,)
 
     def shapes(self, inputs: Any) -> Hashable:
         return str([getattr(leaf, "shape", None) for leaf in tf.nest.flatten(inputs)])
 
     def run(self, inputs: Any, with_gradients: bool) -> Results:
-        batch = tf.nest.map_structure(_without_optional, inputs)
+        batch = tf.nest.map_structure(without_optional, inputs)
         function = self._functions[with_gradients].get_concrete_function(batch)
         if function not in self._variables:
-            self._variables[function] = _Variables(function)
+            self._variables[function] = Variables(function.captured_inputs)
         variables = self._variables[function]
         saved = variables.read()
         try:
@@ -81,35 +81,36 @@ class TensorFlowPass(SecondPass):
         return outputs.by_layer, {name: _divide(value, scale) for name, value in found.items()}
 
 
-class _Variables:
+class Variables:
     """Every variable that a function touches, be it Keras's, a metric's or a random generator's.
 
     Reading one copies nothing until it is next changed.
     """
 
-    def __init__(self, function: Any) -> None:
-        self._handles = [
+    def __init__(self, handles: Iterable[Any]) -> None:
+        self.handles = [
             (handle, tf.as_dtype(handle._handle_data.shape_and_type[0].dtype))
-            for handle in function.captured_inputs
+            for handle in handles
             # That is false of other resources, such as lookup tables.
             if handle.dtype == tf.resource and tf.raw_ops.VarIsInitializedOp(resource=handle)
         ]
         self.read = tf.function(self._read, autograph=False).get_concrete_function()
+        specs = [tf.TensorSpec(None, dtype) for _, dtype in self.handles]
         write = tf.function(self._write, autograph=False)
-        self.write = write.get_concrete_function(self.read())
+        self.write = write.get_concrete_function(specs)
 
     def _read(self) -> list[Any]:
         return [
             tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
-            for handle, dtype in self._handles
+            for handle, dtype in self.handles
         ]
 
     def _write(self, values: list[Any]) -> None:
-        for (handle, _), value in zip(self._handles, values):
+        for (handle, _), value in zip(self.handles, values):
             tf.raw_ops.AssignVariableOp(resource=handle, value=value)
 
 
-def _replay(batches: list[Any], element_spec: Any) -> Any:
+def iterator_over(batches: list[Any], element_spec: Any) -> Any:
     """An iterator of the same type as the step's own, so that the step is not traced again."""
     experimental = tf.data.experimental
     # `from_list` refuses batches that hold None.
@@ -124,7 +125,7 @@ def _replay(batches: list[Any], element_spec: Any) -> Any:
     return iter(parts[0].with_options(options))
 
 
-def _without_optional(leaf: Any) -> Any:
+def without_optional(leaf: Any) -> Any:
     """Keras 3 sends None through tf.data in this form."""
     return None if isinstance(leaf, tf.experimental.Optional) else leaf
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tensorglass._keras import models
+from tensorglass._keras.debug.calls import DebuggedCalls
 from tensorglass._keras.fit_exit import FitExit
 from tensorglass._keras.live_steps import LiveSteps
 from tensorglass._keras.runs import Runs
@@ -46,6 +47,7 @@ class Training:
         self._recorder = recorder(runs.guard) if recorder else None
         self._fit_exit = FitExit(self.stop_profile)
         self._live = LiveSteps(runs, fetch_model)
+        self._debugged = DebuggedCalls(runs, fetch_model(), is_training=True)
         self._call_size = 1
         self._epoch = 0
         self._epoch_start: int | None = None
@@ -85,6 +87,8 @@ class Training:
                 self._awaiting_metrics.append(self._running)
         if is_traced and self._recorder and self._recorder.start(self._runs.logdir, step):
             self._fit_exit.watch()
+        # First, so that the live view's stand-in is the outer one, and still gets Keras's iterator.
+        self._debugged.begin_call(self._epoch_start + batch + 1, batch)
         self._live.begin_call(step)
 
     def take_metrics(self, batch: int, logs: Any) -> None:
@@ -139,6 +143,7 @@ class Training:
     def end(self) -> None:
         self.stop_profile()
         self._live.end()
+        self._debugged.end()
 
     def stop_profile(self) -> None:
         self._fit_exit.ignore()
