@@ -59,6 +59,7 @@ void Wiring::FindEnds(Graph& graph) {
   if (graph.role == Graph::Role::kOutermost) return;
   std::unordered_set<std::string_view> taken;
   for (const GraphOp* op : graph.ops) taken.insert(op->inputs.begin(), op->inputs.end());
+  bool has_computed = false;  // Since the last op that looked like a result. The real ones come last.
   for (const GraphOp* op : graph.ops) {
     if (op->type == "Placeholder") {
       graph.parameters.push_back(SymbolOf(graph, op->name + ":0"));
@@ -67,7 +68,11 @@ void Wiring::FindEnds(Graph& graph) {
       names_.emplace_back();
       outputs_[graph.parameters.back()].carried.push_back(graph.arguments.back());
     } else if (op->type == "Identity" && IsNamedLikeResult(op->name) && !taken.contains(op->name + ":0")) {
+      if (std::exchange(has_computed, false)) graph.results.clear();
       graph.results.push_back(SymbolOf(graph, op->name + ":0"));
+    } else {
+      // A number or a variable is made a tensor only as it is returned.
+      has_computed |= op->type != "Const" && op->type != "ReadVariableOp";
     }
   }
 }
