@@ -71,6 +71,17 @@ struct LiveArguments {
   bool as_json = false;
 };
 
+struct DebugArguments {
+  std::string path;
+  bool first_bad = false;
+  bool as_json = false;
+  std::string dump_pattern;
+  std::optional<std::string> allow;
+  bool allow_negative_infinity = false;
+  bool wait = false;
+  std::optional<double> timeout;
+};
+
 // Calls `on_listening` once the server can be reached and found.
 int Serve(const ServeArguments& arguments, const std::function<void()>& on_listening);
 
@@ -83,5 +94,6 @@ int Execute(const ExportArguments& arguments);
 int Execute(const DoctorArguments& arguments);
 int Execute(const GraphArguments& arguments);
 int Execute(const LiveArguments& arguments);
+int Execute(const DebugArguments& arguments);
 
 }  // namespace tensorglass::cli

@@ -1,22 +1,17 @@
 #include "cli/live_files.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdio>
-#include <filesystem>
 #include <limits>
 
 #include <fmt/format.h>
 
 #include "analysis/debug/slices.h"
 #include "cli/console.h"
+#include "cli/users_file.h"
 #include "formats/media/media_encoder.h"
 #include "formats/tensor_decoder.h"
-#include "live/channel.h"
 #include "live/frame.h"
 
 namespace tensorglass::cli {
@@ -82,23 +77,6 @@ Result<std::string> EncodePicture(const DecodedTile& tile) {
   return EncodePng(pixels, static_cast<int>(tile.height * zoom), static_cast<int>(tile.width * zoom), 3);
 }
 
-// Replaces the file whole or not at all. It keeps a link and the permissions, and touches no neighbour.
-IoResult<void> WriteUsersFile(const std::string& path, std::string_view bytes) {
-  std::error_code error;
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) return tl::make_unexpected(error);
-  struct stat old{};
-  const bool exists = stat(target.c_str(), &old) == 0;
-  if (exists && access(target.c_str(), W_OK) != 0) return LastIoError();
-
-  const std::string draft = target.parent_path() / (".tensorglass-" + live::RandomName());
-  IoResult<void> written = live::ReplaceFile(draft, bytes);
-  if (written && exists) chmod(draft.c_str(), old.st_mode & ACCESSPERMS);
-  if (written && std::rename(draft.c_str(), target.c_str()) != 0) written = LastIoError();
-  if (!written) unlink(draft.c_str());
-  return written;
-}
-
 }  // namespace
 
 Result<void> SaveTile(std::string_view frame, const std::string& path, bool as_png) {
@@ -109,11 +87,7 @@ Result<void> SaveTile(std::string_view frame, const std::string& path, bool as_p
     return Failure(fmt::format("\"{}\" cannot be saved. {}", tile.name, tile.problem));
   const Result<std::string> file = as_png ? EncodePicture(tile) : EncodeNpy(tile);
   if (!file) return Failure(file.error());
-  if (const IoResult<FileStatus> status = StatPath(path); status && status->type != FileType::kRegular)
-    return Failure(fmt::format("{} is not a plain file. Choose another name.", path));
-  if (const IoResult<void> written = WriteUsersFile(path, *file); !written)
-    return Failure(
-        fmt::format("Cannot write {}: {}. Choose another place.", path, written.error().message()));
+  if (Result<void> saved = SaveUsersFile(path, *file); !saved) return saved;
   PrintMessage(fmt::format("Saved {} at step {} to {}", tile.name, tile.step, path));
   return {};
 }

@@ -73,6 +73,7 @@ class CommandLine {
     AddDoctor();
     AddGraph();
     AddLive();
+    AddDebug();
   }
 
   int Execute(std::vector<std::string> words) {
@@ -254,6 +255,27 @@ class CommandLine {
     });
   }
 
+  void AddDebug() {
+    CLI::App& command = *app_.add_subcommand("debug", "Look into a debug dump, or drive a job, at a prompt");
+    command.add_option("path", debug_.path, "A dump, a capture, or a folder above dumps and jobs")
+        ->type_name("PATH")
+        ->required();
+    CLI::Option* first_bad = command.add_flag("--first-bad", debug_.first_bad,
+                                              "Name the first op that made an Inf or NaN, and exit");
+    command.add_flag("--json", debug_.as_json, "Print that as JSON")->needs(first_bad);
+    command.add_option("--dump", debug_.dump_pattern, "Only dumps whose name contains a match")
+        ->type_name("REGEX");
+    command.add_option("--allow", debug_.allow, "Names or types of ops whose Inf and NaN are meant")
+        ->type_name("REGEX");
+    command.add_flag("--allow-negative-infinity", debug_.allow_negative_infinity,
+                     "-Inf is never a fault, as with attention masks");
+    command.add_flag("--wait", debug_.wait, "Wait for a job or a dump to appear");
+    command.add_option("--timeout", debug_.timeout, "The longest that any wait may take")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber);
+    command.callback([this] { status_ = cli::Execute(debug_); });
+  }
+
   CLI::App app_{"See inside a training job.", "tensorglass"};
   Launch launch_;
   ServeArguments serve_;
@@ -266,6 +288,7 @@ class CommandLine {
   DoctorArguments doctor_;
   GraphArguments graph_;
   LiveArguments live_;
+  DebugArguments debug_;
   int status_ = 0;
 };
 
