@@ -143,8 +143,8 @@ def test_a_huge_step_is_drawn_around_its_fault_or_the_tensor_asked_for(served):
     counts = step.health["step"]
     assert (counts["tensors"], counts["tensors_drawn"]) == (60_000, 50_000)
     assert step.path == [f"op{at}" for at in range(55_000, 60_000)]
-    assert ("op9999", "op10000") in step.edges
-    assert "op9998" not in step.names
+    assert ("op9999 (earlier)", "op10000") in step.edges
+    assert len(step.names) == 50_001
 
     early = server.json("/api/graph/health", graph=step.id, tensor=3)
     assert early["nodes"]["tensor"][early["focus"]] == 3

@@ -69,7 +69,11 @@ class Builder {
     if (step_.range.Holds(tensor)) return step_.NodeOf(tensor);
     const uint32_t op = index_.tensors[tensor].op;
     const auto [known, is_new] = earlier_ops_.try_emplace(op, ops_.size());
-    if (is_new) ops_.push_back(&index_.ops[op]);
+    if (is_new) {
+      DumpedOp& stand_in = stand_ins_.emplace_back(index_.ops[op]);
+      stand_in.name += " (earlier)";
+      ops_.push_back(&stand_in);
+    }
     step_.earlier.emplace(tensor, known->second);
     return known->second;
   }
@@ -79,7 +83,7 @@ class Builder {
     NodeIndex& node = by_name_.try_emplace(name, kNoNode).first->second;
     if (node == kNoNode) {
       node = static_cast<NodeIndex>(ops_.size());
-      ops_.push_back(&unrecorded_.emplace_back(DumpedOp{.name = name, .type = std::string(kUnrecordedOp)}));
+      ops_.push_back(&stand_ins_.emplace_back(DumpedOp{.name = name, .type = std::string(kUnrecordedOp)}));
     }
     return node;
   }
@@ -113,7 +117,7 @@ class Builder {
   StepGraph& step_;
   const DumpIndex& index_;
   std::vector<const DumpedOp*> ops_;  // For each node.
-  std::deque<DumpedOp> unrecorded_;
+  std::deque<DumpedOp> stand_ins_;
   std::unordered_map<std::string, NodeIndex> by_name_;  // kNoNode for a name that several share.
   std::unordered_map<uint32_t, NodeIndex> earlier_ops_;
   std::vector<Edge> edges_;

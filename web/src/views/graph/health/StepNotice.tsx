@@ -82,7 +82,7 @@ export function StepNotice({ outline, health }: Props) {
       <button
         type="button"
         className="link"
-        onClick={() => openDump(dump, origin?.tensor ?? step.first_tensor)}
+        onClick={() => openDump(dump, origin?.tensor ?? (step.tensors > 0 ? step.first_tensor : undefined))}
       >
         Open in Debug
       </button>
