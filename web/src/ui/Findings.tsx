@@ -9,7 +9,7 @@ import { Icon } from "./Icon";
 const PAGE_SIZE = 100;
 
 /** The server puts commands and code between backticks. */
-function withCode(text: string): ReactNode[] {
+export function withCode(text: string): ReactNode[] {
   let offset = 0;
   return text.split(/(`[^`]+`)/).map((part, index) => {
     offset += part.length;

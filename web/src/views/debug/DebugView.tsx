@@ -9,7 +9,7 @@ import { Placeholder } from "../../ui/Placeholder";
 import { Sidebar } from "../../ui/Sidebar";
 import type { ViewProps } from "../registry";
 import { NothingToDebug } from "./Absences";
-import { useDebugSync, useDumps } from "./data/dumps";
+import { useDebugSync, useDumpList } from "./data/dumps";
 import { NO_CHOICE, resolve, type Target } from "./data/target";
 import { Inspector } from "./Inspector";
 import { Breakpoints } from "./jobs/Breakpoints";
@@ -24,7 +24,7 @@ const ROOM_FOR_LIST_PX = 860;
 export default function DebugView({ catalog }: ViewProps) {
   useDebugSync();
   const { jobs, error: jobsError } = useJobs();
-  const { dumps, error: dumpsError } = useDumps();
+  const { dumps, error: dumpsError } = useDumpList();
   const link = useDebugLink();
   const error = jobsError ?? dumpsError;
 

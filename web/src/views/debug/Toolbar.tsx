@@ -3,7 +3,7 @@ import type { Job } from "../../api/debugControl";
 import { keyOf } from "../../state/workers";
 import { HelpDrawer } from "../../ui/HelpDrawer";
 import { IconButton } from "../../ui/Icon";
-import { useDumps } from "./data/dumps";
+import { useDumpList } from "./data/dumps";
 import type { Target } from "./data/target";
 import { HELP_TOPICS } from "./helpTopics";
 import { Controls } from "./jobs/Controls";
@@ -19,7 +19,7 @@ interface Props {
 
 export function Toolbar({ target: { job, dump }, jobs, labels, listIsOpen, onToggleList }: Props) {
   const [showsHelp, setShowsHelp] = useState(false);
-  const path = useDumps(({ dumps }) => dumps?.find(({ name }) => name === dump)?.path);
+  const path = useDumpList(({ dumps }) => dumps?.find(({ name }) => name === dump)?.path);
   useKeys({ "?": () => setShowsHelp(true) });
   return (
     <div className="toolbar">

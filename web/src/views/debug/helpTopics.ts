@@ -2,7 +2,7 @@ import type { HelpTopics } from "../../ui/HelpDrawer";
 
 export const HELP_TOPICS: HelpTopics = {
   Marks: [
-    ["Solid red", "Bad values begin here: the op's inputs were fine"],
+    ["Strong red", "Bad values begin here: the op's inputs were fine"],
     ["Pale red", "The bad values came from an input"],
     ["Amber", "The bad values are excluded as intended"],
     ["Magenta, green, cyan", "NaN, +Inf, -Inf"],

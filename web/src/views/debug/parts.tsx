@@ -1,6 +1,7 @@
 import type { Health, Input, Row } from "../../api/debug";
 import { NON_FINITE_KINDS, NonFiniteKey } from "../../ui/chips";
 import { NON_FINITE, toCss } from "../../ui/colourMaps";
+import { withCode } from "../../ui/Findings";
 import { formatCount, formatRounded } from "../../ui/format";
 import { pickTensor } from "./settings";
 import { BLAME_HINTS, describeHealth } from "./wording";
@@ -16,7 +17,10 @@ const BANDS = [
 
 /** A bar of the kinds of values, in which even one bad value shows, and their range or flaws. */
 export function HealthPill({ row }: { row: Row }) {
-  const bands = BANDS.map(([kind, name, colour]) => ({ name, colour, count: row.health[kind] ?? 0 })).filter(
+  const known = BANDS.map(([kind, name, colour]) => ({ name, colour, count: row.health[kind] ?? 0 }));
+  // Some dumps count only the bad values.
+  const rest = known.reduce((left, { count }) => left - count, row.is_measured ? (row.health.count ?? 0) : 0);
+  const bands = [{ name: "of unknown sign", colour: "var(--border)", count: rest }, ...known].filter(
     ({ count }) => count > 0,
   );
   const counts = bands.map(({ name, count }) => `${formatCount(count)} ${name}`).join(", ");
@@ -79,7 +83,7 @@ export function Figures({ health }: { health: Health }) {
 export function Problem({ children, id }: { children: string | null | undefined; id?: string }) {
   return children ? (
     <p id={id} className="debug-problem" role="alert">
-      {children}
+      {withCode(children)}
     </p>
   ) : null;
 }

@@ -43,7 +43,11 @@ export function describeHealth({
   health,
   is_measured,
 }: Pick<Row, "flaws" | "health" | "is_measured">) {
-  if (flaws.length > 0) return flaws.map((flaw) => FLAW_NAMES[flaw]).join(" ");
+  if (flaws.length > 0)
+    return flaws
+      .map((flaw) => FLAW_NAMES[flaw])
+      .join(" ")
+      .replace("-Inf +Inf", "±Inf");
   if (!is_measured) return "not measured";
   return health.count === 0 ? "empty" : (describeRange(health) ?? "finite");
 }

@@ -1,7 +1,7 @@
 import { Fragment, useState } from "react";
 import type { Dump, FirstBad } from "../../../api/debug";
 import { Drawer } from "../../../ui/Dialog";
-import { FindingList } from "../../../ui/Findings";
+import { FindingList, withCode } from "../../../ui/Findings";
 import { formatCount, formatShape, plural } from "../../../ui/format";
 import { Icon } from "../../../ui/Icon";
 import type { Inspection } from "../data/inspection";
@@ -124,7 +124,7 @@ export function Banner({ inspection }: { inspection: Inspection }) {
             <code>{bad.source.text?.trim()}</code>
           </p>
         )}
-        {remarks && <p className="muted">{remarks}</p>}
+        {remarks && <p className="muted">{withCode(remarks)}</p>}
       </div>
       <div className="debug-actions">
         {dump.alert_count > 0 && opener("Alerts", formatCount(dump.alert_count))}

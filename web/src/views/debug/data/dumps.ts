@@ -10,16 +10,16 @@ const PERIOD_MS = 1000;
 /** While a worker is about to answer. */
 const EAGER_PERIOD_MS = 100;
 
-export const useDumps = create<{ dumps: DumpEntry[] | null; error: string | null }>(() => ({
+export const useDumpList = create<{ dumps: DumpEntry[] | null; error: string | null }>(() => ({
   dumps: null,
   error: null,
 }));
 
 const refresher = new Refresher(async () => {
   try {
-    useDumps.setState({ dumps: await fetchDumps(), error: null });
+    useDumpList.setState({ dumps: await fetchDumps(), error: null });
   } catch (error) {
-    useDumps.setState({ error: describeError(error) });
+    useDumpList.setState({ error: describeError(error) });
   }
 });
 

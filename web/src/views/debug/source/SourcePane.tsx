@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { fetchSource, fetchSourceFiles, type StackFrame, type Tensor } from "../../../api/debug";
+import { groupBy } from "../../../state/collections";
 import { Toggle } from "../../../ui/Toggle";
 import type { Inspection } from "../data/inspection";
 import { useFetched } from "../data/useFetched";
@@ -65,6 +66,9 @@ export function SourcePane({
     setShowsStack(false);
   }
 
+  const namesakes = groupBy(readable, ({ file }) => baseName(file));
+  const labelOf = (file: string) => (namesakes.get(baseName(file))?.length === 1 ? baseName(file) : file);
+
   function absence(): string {
     if (own) return `The dump lacks the text of ${own.file}. The op was made at line ${own.line}.`;
     return "The dump has no source code.";
@@ -105,7 +109,7 @@ export function SourcePane({
                   .filter(({ is_user }) => is_user === isUser)
                   .map(({ file }) => (
                     <option key={file} value={file}>
-                      {baseName(file)} · {file}
+                      {labelOf(file)}
                     </option>
                   ))}
               </optgroup>

@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Input, Tensor } from "../../../api/debug";
 import { openStepGraph } from "../../../state/graphLink";
 import { formatCount, formatShape } from "../../../ui/format";
+import { shortDevice } from "../../graph/wording";
 import type { Inspection } from "../data/inspection";
 import { Figures, HealthPill, TensorLink } from "../parts";
 import { BLAME_HINTS } from "../wording";
@@ -52,9 +53,10 @@ export function Details({ inspection, tensor }: { inspection: Inspection; tensor
   const facts = [
     tensor.op,
     tensor.pass !== "unknown" && tensor.pass,
-    [shape && formatShape(shape), tensor.dtype].filter(Boolean).join(" "),
+    shape && (shape.length === 0 ? "scalar" : `shape ${formatShape(shape)}`),
+    tensor.dtype,
     occurrences > 1 && `run ${formatCount(occurrence + 1)} of ${formatCount(occurrences)}`,
-    tensor.device,
+    tensor.device && shortDevice(tensor.device),
   ];
   return (
     <section className="debug-pane debug-details" aria-label="Details">

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { fetchNpy, type Tensor } from "../../../api/debug";
 import type { WorkerName } from "../../../api/live";
 import { clamp } from "../../../ui/clamp";
+import { withCode } from "../../../ui/Findings";
 import { formatShape } from "../../../ui/format";
 import { Icon } from "../../../ui/Icon";
 import { fileNameOf, saveFile } from "../../../ui/saveFile";
@@ -34,7 +35,7 @@ function NoValue({ tensor, holder }: Omit<Props, "inspection">) {
   const { attempt, problem } = useAttempt();
   return (
     <div className="debug-absence">
-      <p>{tensor.no_value ?? "The dump does not have this tensor's values."}</p>
+      <p>{withCode(tensor.no_value ?? "The dump does not have this tensor's values.")}</p>
       {tensor.is_held && holder && (
         <button
           type="button"
