@@ -1,22 +1,8 @@
-import { once } from "node:events";
-import http from "node:http";
-import type { AddressInfo } from "node:net";
-import type { Page } from "@playwright/test";
 import { pointsOf } from "./support/eventFile";
 import { expect, test } from "./support/fixtures";
+import { openNotebook } from "./support/notebook";
 
 const FOREIGN_HOST = "hub.example";
-
-/** A page on another site than the proxy's, with a frame for each address. */
-async function openNotebook(page: Page, addresses: string[]): Promise<() => void> {
-  const frames = addresses.map((address) => `<iframe src="${address}" width="1200" height="800"></iframe>`);
-  const site = http.createServer((_, response) =>
-    response.setHeader("Content-Type", "text/html").end(frames.join("<p style='height: 200px'></p>")),
-  );
-  await once(site.listen(0, "127.0.0.1"), "listening");
-  await page.goto(`http://localhost:${(site.address() as AddressInfo).port}/`);
-  return () => site.close().closeAllConnections();
-}
 
 for (const keepsPrefix of [true, false]) {
   for (const ending of ["", "/", "/index.html"]) {

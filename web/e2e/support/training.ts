@@ -9,11 +9,10 @@ const ROOT = path.join(import.meta.dirname, "../../..");
 class Trainer {
   private readonly child: ChildProcess;
 
-  constructor(logdir: string, firstStep: number, extraTensors: number) {
-    const script = path.join(import.meta.dirname, "trainer.py");
+  constructor(script: string, logdir: string, options: (string | number)[]) {
     this.child = spawn(
       path.join(ROOT, "build/tools/bin/python"),
-      [script, logdir, String(firstStep), String(extraTensors)],
+      [path.join(import.meta.dirname, script), logdir, ...options.map(String)],
       {
         env: { ...process.env, PYTHONPATH: path.join(ROOT, "python") },
         stdio: ["pipe", "inherit", "inherit"],
@@ -33,17 +32,28 @@ class Trainer {
 
 type Train = (run: string, options?: { firstStep?: number; extraTensors?: number }) => Trainer;
 
-/** `train` starts trainer.py in a run of the dashboard's log folder. */
-export const test = base.extend<{ train: Train }>({
-  train: async ({ dashboard }, use) => {
+/** The options other than `faultyStep` are those of Monitor. */
+type TrainFaulty = (run: string, options?: { faultyStep?: number; [option: string]: unknown }) => Trainer;
+
+type Start = (script: string, run: string, ...options: (string | number)[]) => Trainer;
+
+/** `train` starts trainer.py, and `trainFaulty` faulty_trainer.py, in a run of the dashboard's log folder. */
+export const test = base.extend<{ start: Start; train: Train; trainFaulty: TrainFaulty }>({
+  start: async ({ dashboard }, use) => {
     const trainers: Trainer[] = [];
-    await use((run, { firstStep = 0, extraTensors = 0 } = {}) => {
-      const trainer = new Trainer(path.join(dashboard.logdir, run), firstStep, extraTensors);
+    await use((script, run, ...options) => {
+      const trainer = new Trainer(script, path.join(dashboard.logdir, run), options);
       trainers.push(trainer);
       return trainer;
     });
     await Promise.all(trainers.map((trainer) => trainer.kill()));
   },
+  train: ({ start }, use) =>
+    use((run, { firstStep = 0, extraTensors = 0 } = {}) => start("trainer.py", run, firstStep, extraTensors)),
+  trainFaulty: ({ start }, use) =>
+    use((run, { faultyStep = -1, ...options } = {}) =>
+      start("faulty_trainer.py", run, faultyStep, JSON.stringify(options)),
+    ),
 });
 
 /** A tensor's card, as a user sees and handles it. */

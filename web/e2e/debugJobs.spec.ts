@@ -1,0 +1,135 @@
+import type { Job } from "../src/api/debugControl";
+import { DEBUG_HASH, DebugPage } from "./support/debugPage";
+import { expect } from "./support/fixtures";
+import { openNotebook } from "./support/notebook";
+import { test } from "./support/training";
+
+const LEASE_MS = 10_000;
+
+/** Asks as a bystander, which holds no lease. */
+async function debugState(url: string | undefined): Promise<Job["debug"]> {
+  return (await (await fetch(`${url}api/debug/workers`)).json()).workers[0].debug;
+}
+
+test("a job breaks, steps, runs to a step and continues, and the chosen tensor stays", async ({
+  dashboard,
+  page,
+  trainFaulty,
+}) => {
+  const trainer = trainFaulty("a", { faultyStep: 30, debug: true, capture_mb: 2 });
+  await dashboard.open(DEBUG_HASH);
+  const debug = new DebugPage(page);
+  await debug.paused(0);
+  await debug.pick("weights/ramp:0");
+  await expect(debug.readout).toHaveText("[0, 0] = 0");
+
+  await page.keyboard.press("s");
+  await debug.paused(1);
+  await expect(debug.chosen).toHaveText("weights/ramp:0");
+  await expect(debug.readout).toHaveText("[0, 0] = 1");
+  await debug.submit("Number of steps", 3);
+  await expect(debug.readout).toHaveText("[0, 0] = 4");
+  await debug.submit("Step to run to", 2);
+  await expect(page.getByRole("alert")).toContainText("2");
+  await debug.submit("Step to run to", 9);
+  await expect(debug.readout).toHaveText("[0, 0] = 9");
+
+  await debug.pick("other_table:0");
+  await debug.button("Fetch from the trainer").click();
+  await expect(debug.values).toHaveAttribute("data-values-of", "other_table:0");
+  await debug.button("Numbers").click();
+  await expect(debug.readout).toHaveText("[0, 0] = -9");
+
+  await debug.button("New breakpoint").click();
+  await debug.submit("Names", "(");
+  await expect(page.getByRole("form", { name: "New breakpoint" }).getByRole("alert")).toContainText("(");
+  await debug.submit("Names", "^gradients/");
+  await expect(page.getByRole("region", { name: "Breakpoints" })).toContainText("matching ^gradients/");
+  await debug.button("Continue").click();
+  await debug.paused(30);
+  await expect(debug.cause).toContainText(/At step 30.*gradients\/ramp:0.*NaN/);
+  await expect(debug.job("a")).toContainText("Tripped at step 30");
+
+  await debug.button("Remove: Inf or NaN in results matching ^gradients/").click();
+  await debug.button("Continue").click();
+  await expect(debug.activity).toContainText("Running");
+  await trainer.finish();
+  await expect(debug.activity).toContainText("Finished");
+});
+
+test("of two workers, the one that tripped is shown, and one or all can be paused", async ({
+  dashboard,
+  page,
+  trainFaulty,
+}) => {
+  trainFaulty("a");
+  trainFaulty("b", { faultyStep: 3, break_on: "nan", on_break: "wait" });
+  await dashboard.open(DEBUG_HASH);
+  const debug = new DebugPage(page);
+  await debug.paused(3);
+  await expect(debug.job("b")).toContainText("Tripped at step 3");
+  await expect(debug.job("a")).toHaveAttribute("data-state", "running");
+  await expect(page.getByRole("region", { name: "Breakpoints" })).toContainText(/Inf or NaN.*trainer/);
+
+  await debug.job("a").getByRole("button").click();
+  await expect(page.locator(".notice")).toContainText("b has tripped");
+  await debug.button("Pause").click();
+  await debug.paused();
+  await debug.field("Workers to control").selectOption("All 2 workers");
+  await debug.button("Continue").click();
+  for (const run of ["a", "b"]) await expect(debug.job(run)).toHaveAttribute("data-state", "running");
+  await debug.button("Pause").click();
+  for (const run of ["a", "b"]) await expect(debug.job(run)).toHaveAttribute("data-state", "paused");
+});
+
+test("a pause outlasts another view, a reload and stopped timers, but not its tab", async ({
+  dashboard,
+  page,
+  trainFaulty,
+}) => {
+  trainFaulty("a");
+  let renewals = 0;
+  page.on("request", (request) => request.url().includes("api/debug/control") && renewals++);
+  await dashboard.open(DEBUG_HASH);
+  const debug = new DebugPage(page);
+  await expect(debug.activity).toContainText("Running");
+  expect(renewals).toBe(0);
+  await debug.button("Pause").click();
+  const step = String(await debug.paused());
+
+  await dashboard.button("Live").click();
+  await expect(page).toHaveURL(/view=live/);
+  // In a background tab, the page's own timers all but stop.
+  await page.addInitScript(() => Object.assign(window, { setInterval: () => 0 }));
+  await page.reload();
+  await expect(page.locator("[data-hold-notice]")).toContainText("This page is holding a paused.");
+  const reloadedAt = Date.now();
+  const isLate = () => Date.now() > reloadedAt + LEASE_MS + 1000;
+  await page.waitForResponse((reply) => reply.url().includes("api/debug/control") && isLate());
+  expect(await debugState(dashboard.server?.url)).toMatchObject({ state: "paused", step });
+
+  await page.close();
+  const state = async () => (await debugState(dashboard.server?.url))?.state;
+  await expect.poll(state, { timeout: 4 * LEASE_MS }).toBe("running");
+});
+
+test("a frame on another site steers a job with GET alone", async ({ dashboard, page, trainFaulty }) => {
+  trainFaulty("a", { faultyStep: 2, break_on: "nan", on_break: "wait" });
+  const proxy = await dashboard.serveBehindProxy({ host: "hub.example" });
+  const methods = new Set<string>();
+  page.on("request", (request) => methods.add(request.method()));
+  const address = `${proxy.url}/token/${dashboard.server?.token()}/?tensorboardColab=true${DEBUG_HASH}`;
+  const close = await openNotebook(page, [address], 1000);
+
+  const debug = new DebugPage(page.frameLocator("iframe"));
+  await debug.paused(2);
+  await expect(debug.readout).toHaveText("[3] = NaN");
+  await debug.button("Step").click();
+  await debug.paused(3);
+  await expect(debug.cause).toContainText("No Inf or NaN");
+  await debug.button("Continue").click();
+  await expect(debug.activity).toContainText("Running");
+  expect([...methods]).toEqual(["GET"]);
+  expect(proxy.strays).toEqual([]);
+  close();
+});
