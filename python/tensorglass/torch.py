@@ -36,6 +36,6 @@ def watch(
     is the number of steps already done. The other options are those of `tensorglass.Monitor`.
 
     Watching a model again closes its earlier watcher. Wrong arguments raise here. After that
-    nothing does: a failure is one warning.
+    only a break does, with `tensorglass.BreakError`: a failure is one warning.
     """
     return Watcher(model, logdir, optimizer, start_step, profile_at, options)

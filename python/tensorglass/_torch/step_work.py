@@ -16,6 +16,7 @@ from tensorglass._monitoring.recorders import TorchRecorder
 from tensorglass._monitoring.schedule import Chosen, Steps
 from tensorglass._torch import models
 from tensorglass._torch.backward import is_in_backward
+from tensorglass._torch.debugging.step_debugger import StepDebugger
 from tensorglass._torch.graph_log import GraphLog
 from tensorglass._torch.live_frames import TASK as LIVE_TASK
 from tensorglass._torch.live_frames import LiveFrames
@@ -56,6 +57,9 @@ class StepWork:
         self._live = LiveFrames(
             models.unwrap(model), monitor.live, guard, self._is_wrapped_by_compiler, self._aside
         )
+        self.debug = StepDebugger(models.unwrap(model), monitor.debugger, guard, step)
+        # Its finder, which is made after it, knows better.
+        self.is_last_update: Callable[[Update], bool] = lambda update: True
 
     @contextlib.contextmanager
     def _aside(self) -> Iterator[None]:
@@ -85,6 +89,8 @@ class StepWork:
         _LAST_TO_LOG[folder] = self._mark
 
     def begin_update(self, update: Update) -> None:
+        if self.debug.passes is not None:
+            self.debug.begin_update(update, self.is_last_update(update))
         # As early as they are there: some optimizers use the gradients as scratch space.
         if not update.has_closure:
             self._add_gradients(update, getattr(update.optimizer, "grad_scale", None))
@@ -98,6 +104,8 @@ class StepWork:
             self._add_gradients(update, None)
         if self._statistics and (model := self._model()) is not None:
             self._statistics.add_weights(model, update.parameter_ids)
+        if self.debug.passes is not None:
+            self.debug.end_update(self.step)
 
     def _add_gradients(self, update: Update, scale: Any) -> None:
         if (model := self._model()) is None:
@@ -121,6 +129,7 @@ class StepWork:
             self._end_trace(self._tracer)
         self._live.end_step(self.step)
         self.prepare_next_step()
+        self.debug.end_step(self.step)
 
     def prepare_next_step(self) -> None:
         """Nothing tells when a step's forward pass begins, so this comes at the end of the last."""

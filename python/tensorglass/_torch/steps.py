@@ -70,6 +70,7 @@ class StepFinder:
         self._gradient_hooks: list[RemovableHandle] = []
         self._awaited_task = -1
         self._has_searched = False
+        self._has_ended_a_step = False
 
         if not StepFinder._global_hooks:
             # Kept from the compiler, should the user compile an optimizer's step.
@@ -124,7 +125,16 @@ class StepFinder:
         if self._updated >= self._expected:
             self._end_step()
 
+    def is_last(self, update: Update) -> bool:
+        """Whether the open step has no update after this one. It may be slow in the first step."""
+        missing = self._expected - self._updated - update.parameter_ids
+        if not missing or self._has_ended_a_step:
+            return not missing
+        others = _live_optimizers() if self._chosen is None else self._chosen
+        return all(missing.isdisjoint(self._owned_by(other)) for other in others)
+
     def _end_step(self) -> None:
+        self._has_ended_a_step = True
         self._expected, self._updated = self._updated, frozenset()
         self._listener.end_step()
 

@@ -60,6 +60,7 @@ class Watcher:
         self._expects_steps = not getattr(multiprocessing.current_process(), "_inheriting", False)
         self._earlier_error = _last_error()
         self._steps = StepFinder(model, optimizers, self._work, guard)
+        self._work.is_last_update = self._steps.is_last
         self._end: weakref.finalize[[], Module] = weakref.finalize(model, self._stop)
         self._work.prepare_next_step()
 
@@ -87,12 +88,14 @@ class Watcher:
 
     def _stop(self) -> None:
         del _WATCHERS[self._key]
+        self._work.debug.close()
         self._steps.close()
         self._work.close()
         self._monitor.close()
         # Python sets `last_value` when an exception ends the program, which is reason enough.
         has_raised = sys.exc_info()[0] is not None or _last_error() != self._earlier_error
-        if self._expects_steps and self.step == self._first_step and not has_raised:
+        is_unused = self.step == self._first_step and not self._work.debug.has_seen_a_pass
+        if self._expects_steps and is_unused and not has_raised:
             _notices.warn(
                 "watch saw no step: no optimizer updated the model's parameters, and no backward "
                 "pass reached them. If a copy of the model is trained, watch the copy. Otherwise "

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-pytest.register_assert_rewrite("program", "watched")
+pytest.register_assert_rewrite("faults", "program", "torch_viewer", "watched")
 
 # The models are tiny, and threads would only contend with other tests.
 torch.set_num_threads(1)
