@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from tensorglass import debug as debug
     from tensorglass import estimator as estimator
     from tensorglass import keras as keras
     from tensorglass import notebook as notebook
     from tensorglass import torch as torch
+    from tensorglass._break_error import BreakError
     from tensorglass._monitoring.monitor import Monitor
     from tensorglass._reading.logs import Logs, read
     from tensorglass._writing.stage import Stage
@@ -22,10 +24,11 @@ if TYPE_CHECKING:
 
     __version__: str
 
-__all__ = ["Logs", "Monitor", "Stage", "SummaryWriter", "read"]
+__all__ = ["BreakError", "Logs", "Monitor", "Stage", "SummaryWriter", "read"]
 
-_MODULES = ("estimator", "keras", "notebook", "torch")
+_MODULES = ("debug", "estimator", "keras", "notebook", "torch")
 _HOMES = {
+    "BreakError": ("_break_error", "BreakError"),
     "Logs": ("_reading.logs", "Logs"),
     "Monitor": ("_monitoring.monitor", "Monitor"),
     "Stage": ("_writing.stage", "Stage"),
@@ -47,7 +50,7 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     # Without the framework modules: tools that fetch every listed name would import them.
-    return sorted({*globals(), *_HOMES, "notebook"})
+    return sorted({*globals(), *_HOMES, "debug", "notebook"})
 
 
 def load_ipython_extension(shell: InteractiveShell) -> None:

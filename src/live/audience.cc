@@ -17,18 +17,6 @@ namespace {
 // Viewers that are due this close together share a capture.
 constexpr std::chrono::milliseconds kSharedWithin{15};
 
-std::vector<FolderEntry> EntriesOf(const std::string& folder) {
-  return ListFolder(folder).value_or(std::vector<FolderEntry>());
-}
-
-// Empty if the file is no request.
-std::string ViewerOf(std::string_view file_name) {
-  constexpr std::string_view kSuffix = ".json";
-  if (!file_name.ends_with(kSuffix)) return {};
-  file_name.remove_suffix(kSuffix.size());
-  return IsViewerName(file_name) ? std::string(file_name) : std::string();
-}
-
 // Its frame is a whole tensor, which may be huge and is no picture. So it is never kept as the last frame.
 bool IsSaving(const ViewerSeat& seat) {
   return std::ranges::count(seat.request().views, Mode::kRaw, &View::mode) > 0;
@@ -61,7 +49,7 @@ void Audience::ReadRequests(const ViewerSeat::SizeOf& size_of, bool catalog_has_
 void Audience::ReadRequest(const std::string& file_name, const ViewerSeat::SizeOf& size_of) {
   const auto [entry, is_new] = leases_.try_emplace(file_name, Lease{.renewed = Clock::now()});
   Lease& lease = entry->second;
-  const std::string viewer = ViewerOf(file_name);
+  const std::string viewer = ViewerOfRequest(file_name);
   if (viewer.empty() || (!seats_.contains(viewer) && seats_.size() >= kMostViewers)) return;
   // Opening the file is what makes NFS look again, so a stamp alone could miss a renewal.
   const Result<std::string> text = ReadWholeFile(channel_.Request(viewer), kLargestMessage);
@@ -75,7 +63,7 @@ void Audience::ReadRequest(const std::string& file_name, const ViewerSeat::SizeO
 
 void Audience::EndLease(const std::string& file_name) {
   leases_.erase(file_name);
-  const std::string viewer = ViewerOf(file_name);
+  const std::string viewer = ViewerOfRequest(file_name);
   const auto seat = seats_.extract(viewer);
   if (!seat) return;
   if (IsSaving(seat.mapped())) {

@@ -25,6 +25,17 @@ std::string RandomName() {
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
+std::vector<FolderEntry> EntriesOf(const std::string& folder) {
+  return ListFolder(folder).value_or(std::vector<FolderEntry>());
+}
+
+std::string ViewerOfRequest(std::string_view file_name) {
+  constexpr std::string_view kSuffix = ".json";
+  if (!file_name.ends_with(kSuffix)) return {};
+  file_name.remove_suffix(kSuffix.size());
+  return IsViewerName(file_name) ? std::string(file_name) : std::string();
+}
+
 IoResult<void> ReplaceFile(const std::string& path, std::string_view bytes) {
   // Always the same name, so that killed writers leave at most one. Made anew, so that no link is followed.
   const std::string temporary = path + ".tmp";
@@ -67,7 +78,7 @@ Result<std::string> ReadWholeFile(const std::string& path, uint64_t limit) {
 
 std::string FindLatestFrame(const Channel& channel) {
   std::vector<std::string> paths = {channel.LastFrame()};
-  for (const FolderEntry& entry : ListFolder(channel.Frames()).value_or(std::vector<FolderEntry>())) {
+  for (const FolderEntry& entry : EntriesOf(channel.Frames())) {
     if (entry.name.ends_with(".frame")) paths.push_back(JoinPath(channel.Frames(), entry.name));
   }
   // One trainer wrote them all, so their times are comparable.

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/result.h"
 #include "storage/local_files.h"
@@ -32,10 +33,13 @@ class Channel {
   std::string Catalog() const { return JoinPath(folder_, "catalog.json"); }
   std::string Requests() const { return JoinPath(folder_, "requests"); }
   std::string Frames() const { return JoinPath(folder_, "frames"); }
+  std::string Controls() const { return JoinPath(folder_, "controls"); }
+  std::string PausedCapture() const { return JoinPath(folder_, "paused.tgcapture"); }
   // Of the viewer that left last.
   std::string LastFrame() const { return JoinPath(folder_, "last.frame"); }
   std::string Request(std::string_view viewer) const { return JoinPath(Requests(), viewer) + ".json"; }
   std::string Frame(std::string_view viewer) const { return JoinPath(Frames(), viewer) + ".frame"; }
+  std::string Control(std::string_view viewer) const { return JoinPath(Controls(), viewer) + ".json"; }
 
  private:
   std::string folder_;
@@ -44,6 +48,11 @@ class Channel {
 // 8 to 32 letters and digits.
 bool IsViewerName(std::string_view name);
 std::string RandomName();
+// Empty if the file is no request.
+std::string ViewerOfRequest(std::string_view file_name);
+
+// Empty if the folder cannot be listed.
+std::vector<FolderEntry> EntriesOf(const std::string& folder);
 
 // A reader sees the old bytes or the new ones. One writer at a time for each path.
 IoResult<void> ReplaceFile(const std::string& path, std::string_view bytes);

@@ -97,6 +97,7 @@ Json DescribeLayout(const Layout& layout) {
 std::string EncodeState(const WorkerState& state) {
   const ProcessIdentity& process = state.process;
   return Dump({{"version", kVersion},
+               {"debug", state.debug ? EncodeDebugStatus(*state.debug) : Json()},
                {"session", state.session},
                {"beat", state.beat},
                {"finished", state.is_finished},
@@ -126,6 +127,7 @@ Result<WorkerState> DecodeState(std::string_view text) {
                                   static_cast<pid_t>(count("pid")), count("start_ticks")},
                       .folder_inode = count("folder_inode")};
     if (!json.at("step").is_null()) state.step = ToInteger(json.at("step"));
+    if (json.contains("debug") && !json.at("debug").is_null()) state.debug = ToDebugStatus(json.at("debug"));
     return state;
   });
 }

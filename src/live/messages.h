@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "live/debug_messages.h"
 #include "live/tile.h"
 #include "storage/process.h"
 
@@ -28,6 +29,7 @@ struct WorkerState {
   uint64_t viewers = 0;  // Whose requests it has taken.
   ProcessIdentity process;
   uint64_t folder_inode = 0;  // Tells the trainer's folder from a copy of it.
+  std::optional<DebugStatus> debug;
 };
 
 struct ViewerRequest {

@@ -11,6 +11,7 @@
 
 #include "base/background_thread.h"
 #include "live/audience.h"
+#include "live/control_inbox.h"
 #include "live/worker_folder.h"
 
 namespace tensorglass::live {
@@ -49,6 +50,8 @@ struct Publisher::Shared {
   std::atomic<int64_t> step = 0;
   std::atomic<bool> has_step = false;
   const std::shared_ptr<BufferPool> pool = std::make_shared<BufferPool>();
+  // It takes the lock below while it holds its own, so it is never called with that one held.
+  std::optional<DebugDesk> desk;
 
   std::mutex mutex;
   std::condition_variable changed;
@@ -61,6 +64,7 @@ struct Publisher::Shared {
   std::vector<std::string> open_for;
   std::shared_ptr<Capture> delivered;
   Seconds delivered_cost{};
+  bool has_debug_news = false;
   bool is_finishing = false;
   bool is_done = false;
 
@@ -96,6 +100,7 @@ class Publisher::Loop {
       if (!is_last) Wait();
     }
     if (audience_) audience_->Dismiss();
+    if (inbox_) inbox_->Clear();
     const std::scoped_lock lock(shared_->mutex);
     shared_->is_done = true;
     shared_->changed.notify_all();
@@ -106,6 +111,7 @@ class Publisher::Loop {
   bool TakeNews() {
     std::unique_lock lock(shared_->mutex);
     const bool is_finishing = shared_->is_finishing;
+    if (std::exchange(shared_->has_debug_news, false)) next_look_ = {};
     if (!shared_->delivered) return is_finishing;
     const std::shared_ptr<Capture> capture = std::move(shared_->delivered);
     const std::vector<std::string> viewers = std::move(shared_->open_for);
@@ -151,23 +157,24 @@ class Publisher::Loop {
 
   void LookAtFolder(bool is_last) {
     const Clock::time_point now = Clock::now();
+    if (inbox_) inbox_->Read();
+    DebugDesk::Bulletin debug = shared_->desk ? shared_->desk->Read() : DebugDesk::Bulletin();
     const std::optional<int64_t> step =
-        shared_->has_step ? std::optional(shared_->step.load()) : std::nullopt;
+        shared_->has_step ? std::optional(shared_->step.load()) : debug.status.step;
     const bool catalog_has_changed = CopyCatalog();
     is_catalog_unwritten_ |= catalog_has_changed;
-    const bool has_news = step != beaten_step_ || is_catalog_unwritten_;
-    if (is_last || catalog_has_changed || now - last_beat_ >= (has_news ? kFastestBeat : kSlowestBeat)) {
-      // A folder that was deleted or taken comes back only for a training that goes on after that.
-      is_folder_unwanted_ = folder_.Verify() || (is_folder_unwanted_ && step == beaten_step_);
-      if (!folder_.channel()) audience_.reset();
-      if (!is_folder_unwanted_ && folder_.Claim()) {
-        audience_.emplace(*folder_.channel(), folder_.session());
-        is_catalog_unwritten_ = true;
-      }
+    const bool has_moved = step != beaten_step_ || debug.status.batch != beaten_debug_.status.batch;
+    const bool has_news = has_moved || is_catalog_unwritten_;
+    const bool is_urgent = is_last || catalog_has_changed || debug.revision != beaten_debug_.revision;
+    if (is_urgent || now - last_beat_ >= (has_news ? kFastestBeat : kSlowestBeat)) {
+      KeepFolder(has_moved, debug.needs_folder);
       folder_.set_viewers(audience_ ? audience_->size() : 0);
-      if (folder_.Beat(step, is_last, is_catalog_unwritten_ ? &catalog_ : nullptr))
-        is_catalog_unwritten_ = false;
+      if (shared_->desk) folder_.set_debug(debug.status);
+      const bool is_written = folder_.Beat(step, is_last, is_catalog_unwritten_ ? &catalog_ : nullptr);
+      is_catalog_unwritten_ &= !is_written;
+      if (shared_->desk) shared_->desk->MarkPublished(debug.revision, is_written);
       beaten_step_ = step;
+      beaten_debug_ = std::move(debug);
       last_beat_ = now;
     }
     if (audience_)
@@ -177,7 +184,21 @@ class Publisher::Loop {
       shared_->pool->Trim();
       last_trim_ = now;
     }
-    next_look_ = now + (audience_ && audience_->size() > 0 ? kPauseWatched : kPauseUnwatched);
+    const bool is_watched = (audience_ && audience_->size() > 0) || (inbox_ && shared_->desk->IsAttended());
+    next_look_ = now + (is_watched ? kPauseWatched : kPauseUnwatched);
+  }
+
+  void KeepFolder(bool has_moved, bool is_waiting) {
+    // A folder that was deleted or taken comes back only for a training that goes on after that, or waits.
+    is_folder_unwanted_ = (folder_.Verify() || (is_folder_unwanted_ && !has_moved)) && !is_waiting;
+    if (!folder_.channel()) {
+      audience_.reset();
+      inbox_.reset();
+    }
+    if (is_folder_unwanted_ || !folder_.Claim()) return;
+    audience_.emplace(*folder_.channel(), folder_.session());
+    if (shared_->desk) inbox_.emplace(*folder_.channel(), folder_.session(), *shared_->desk);
+    is_catalog_unwritten_ = true;
   }
 
   bool CopyCatalog() {
@@ -205,17 +226,20 @@ class Publisher::Loop {
 
   void Wait() {
     std::unique_lock lock(shared_->mutex);
-    shared_->changed.wait_for(lock, next_look_ - Clock::now(),
-                              [&] { return shared_->delivered || shared_->is_finishing; });
+    shared_->changed.wait_for(lock, next_look_ - Clock::now(), [&] {
+      return shared_->delivered || shared_->has_debug_news || shared_->is_finishing;
+    });
   }
 
   const std::shared_ptr<Shared> shared_;
   WorkerFolder folder_;
   std::optional<Audience> audience_;
+  std::optional<ControlInbox> inbox_;
   std::vector<TensorInfo> catalog_;
   bool is_catalog_unwritten_ = false;
   bool is_folder_unwanted_ = false;
   std::optional<int64_t> beaten_step_;
+  DebugDesk::Bulletin beaten_debug_;
   std::set<std::string> fetched_;
   Seconds usual_cost_{};
   Seconds highest_cost_{};
@@ -227,13 +251,22 @@ class Publisher::Loop {
   int frames_untrimmed_ = 0;
 };
 
-Publisher::Publisher(std::string run_folder) : shared_(std::make_shared<Shared>()) {
+Publisher::Publisher(std::string run_folder, Debugging debugging) : shared_(std::make_shared<Shared>()) {
   static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, [] { ++fork_generation; }); });
   generation_ = fork_generation;
+  if (debugging == Debugging::kYes) {
+    shared_->desk.emplace([shared = shared_.get()] {
+      const std::scoped_lock lock(shared->mutex);
+      shared->has_debug_news = true;
+      shared->changed.notify_all();
+    });
+  }
   const bool has_started = StartBackgroundThread(
       [shared = shared_, folder = std::move(run_folder)] { Loop(shared, folder).Run(); });
-  if (!has_started) shared_->is_done = true;
+  if (has_started) return;
+  shared_->is_done = true;
+  if (shared_->desk) shared_->desk->Close();
 }
 
 Publisher::~Publisher() { Finish(); }
@@ -296,8 +329,11 @@ void Publisher::CancelFrame(const Capture& capture) {
   if (&capture == shared_->open_capture.lock().get()) shared_->open_capture.reset();
 }
 
+DebugDesk* Publisher::desk() { return shared_->desk && !IsInert() ? &*shared_->desk : nullptr; }
+
 void Publisher::Finish() {
   if (IsInert()) return;
+  if (shared_->desk) shared_->desk->Close();
   std::unique_lock lock(shared_->mutex);
   if (std::exchange(shared_->is_finishing, true)) return;
   shared_->changed.notify_all();

@@ -7,11 +7,15 @@
 
 namespace tensorglass::live {
 
+class DebugDesk;
+
 // The trainer's end of the channel. A thread of its own does all that touches a file, so no call here waits
 // for a disk, bar Finish for a moment. Thread-safe. In the child of a fork it does nothing.
 class Publisher {
  public:
-  explicit Publisher(std::string run_folder);
+  enum class Debugging { kNo, kYes };
+
+  explicit Publisher(std::string run_folder, Debugging debugging = Debugging::kNo);
   Publisher(const Publisher&) = delete;
   Publisher& operator=(const Publisher&) = delete;
   ~Publisher();
@@ -25,6 +29,9 @@ class Publisher {
   void EndFrame(std::shared_ptr<Capture> capture, double seconds);
   // For a frame whose step never ran. Dropping the capture does the same.
   void CancelFrame(const Capture& capture);
+
+  // Null without debugging, and in the child of a fork.
+  DebugDesk* desk();
 
   // Marks the worker as finished. Later calls do nothing.
   void Finish();

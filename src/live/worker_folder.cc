@@ -42,7 +42,7 @@ bool WorkerFolder::Claim() {
   int number = 1;
   while (IsTaken(numbered(number), state_.session)) ++number;
   Channel channel = numbered(number);
-  for (const std::string& folder : {channel.Requests(), channel.Frames()}) {
+  for (const std::string& folder : {channel.Requests(), channel.Frames(), channel.Controls()}) {
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     // Their files get deleted, so a link must not lead anywhere else.
@@ -57,7 +57,9 @@ bool WorkerFolder::Verify() {
   if (!channel_) return false;
   const Result<WorkerState> found = ReadState(*channel_);
   const bool is_anothers = found && found->session != state_.session;
-  if (is_anothers || !StatPath(channel_->Requests()) || !StatPath(channel_->Frames())) channel_.reset();
+  const bool is_whole =
+      StatPath(channel_->Requests()) && StatPath(channel_->Frames()) && StatPath(channel_->Controls());
+  if (is_anothers || !is_whole) channel_.reset();
   return !channel_;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "live/channel.h"
 #include "live/messages.h"
@@ -24,6 +25,7 @@ class WorkerFolder {
   bool Verify();
 
   void set_viewers(size_t count) { state_.viewers = count; }
+  void set_debug(DebugStatus status) { state_.debug = std::move(status); }
   // Writes the state, and before it the catalogue if one is given. Returns whether both were written.
   bool Beat(std::optional<int64_t> step, bool is_finished, const std::vector<TensorInfo>* catalog);
 

@@ -18,6 +18,9 @@ struct Request {
   std::string raw_query;                                       // With its question mark, if there is one.
   std::multimap<std::string, std::string, std::less<>> query;  // Decoded.
   std::string host;
+  std::string content_type;
+  std::string fetch_site;  // The header Sec-Fetch-Site.
+  bool has_token = false;  // In its path. The router sets this, once the entrance has checked it.
   bool accepts_gzip = false;
   std::string body;
 

@@ -47,6 +47,8 @@ Request Translate(WireRequest& wire) {
   const auto text = [](auto view) { return std::string(view.data(), view.size()); };
   Request request{.method = text(wire.method_string()),
                   .host = text(wire[http::field::host]),
+                  .content_type = text(wire[http::field::content_type]),
+                  .fetch_site = text(wire["Sec-Fetch-Site"]),
                   .accepts_gzip = http::ext_list(wire[http::field::accept_encoding]).exists("gzip"),
                   .body = std::move(wire.body())};
   request.SetTarget(text(wire.target()));

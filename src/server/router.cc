@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "server/catalog_routes.h"
+#include "server/debug_control_routes.h"
 #include "server/debug_routes.h"
 #include "server/graph_routes.h"
 #include "server/live_routes.h"
@@ -42,6 +43,9 @@ constexpr std::array kEndpoints = {
     Endpoint{"/api/live/tensors", "GET", live_routes::Tensors},
     Endpoint{"/api/live/frame", "GET", live_routes::Frame},
     Endpoint{"/api/live/frame", "POST", live_routes::Frame},
+    Endpoint{"/api/debug/workers", "GET", debug_control_routes::Workers},
+    Endpoint{"/api/debug/control", "GET", debug_control_routes::Control},
+    Endpoint{"/api/debug/control", "POST", debug_control_routes::Control},
     Endpoint{"/api/debug/dumps", "GET", debug_routes::Dumps},
     Endpoint{"/api/debug/dump", "GET", debug_routes::Overview},
     Endpoint{"/api/debug/tensors", "GET", debug_routes::Tensors},
@@ -117,11 +121,12 @@ Response Dispatch(const Site& site, std::string_view path, const Request& reques
 
 }  // namespace
 
-Response Route(const Site& site, const Entrance& entrance, const Request& request) {
+Response Route(const Site& site, const Entrance& entrance, Request request) {
   Response response;
   std::string_view path;
   try {
     path = entrance.Admit(request);
+    request.has_token = request.path.size() > entrance.path_prefix().size() + path.size();
     response = Dispatch(site, path, request);
     if (request.accepts_gzip) CompressIfWorthwhile(response);
   } catch (const HttpError& error) {

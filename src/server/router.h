@@ -7,6 +7,6 @@
 namespace tensorglass {
 
 // Answers any request, with an error page if need be. Thread-safe.
-Response Route(const Site& site, const Entrance& entrance, const Request& request);
+Response Route(const Site& site, const Entrance& entrance, Request request);
 
 }  // namespace tensorglass

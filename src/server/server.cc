@@ -52,6 +52,7 @@ Server::Server(std::vector<LogRoot> roots, const ServerOptions& options, std::st
             dumps_,
             workers_,
             leases_,
+            remotes_,
             std::move(roots),
             options.title,
             fmt::format("{:08x}", std::random_device()()),

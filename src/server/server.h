@@ -54,6 +54,7 @@ class Server {
   const debug::DumpLibrary dumps_{};
   const live::Workers workers_{};
   const live::Leases leases_{};
+  const live::DebugRemotes remotes_{};
   const Site site_;
   const Entrance entrance_;
   Loader loader_;

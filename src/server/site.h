@@ -8,6 +8,7 @@
 #include "analysis/graph/graph_doctor.h"
 #include "analysis/graph/graph_library.h"
 #include "ingest/log_roots.h"
+#include "live/debug_remotes.h"
 #include "live/leases.h"
 #include "store/store.h"
 
@@ -21,6 +22,7 @@ struct Site {
   const debug::DumpLibrary& dumps;
   const live::Workers& workers;
   const live::Leases& leases;
+  const live::DebugRemotes& remotes;
   std::vector<LogRoot> roots;
   std::string title;
   std::string instance;       // Tells this server's ids and revisions from those of an earlier one.

@@ -42,8 +42,7 @@ DataType TypeOf(std::string_view format, Py_ssize_t size) {
 
 double Norm(nb::handle values) {
   const HeldArray held(values);
-  const ArrayView view = held.View();
-  if (!IsReal(view.type)) throw nb::type_error("the numbers are complex");
+  const ArrayView view = held.RealView("");
   const WithoutGil released;
   return NormOf(view);
 }
@@ -71,6 +70,13 @@ HeldArray::HeldArray(nb::handle object) {
 ArrayView HeldArray::View() const {
   return {buffer_.buf, TypeOf(buffer_.format, buffer_.itemsize),
           std::vector<int64_t>(buffer_.shape, buffer_.shape + buffer_.ndim)};
+}
+
+ArrayView HeldArray::RealView(std::string_view dtype) const {
+  ArrayView view = View();
+  if (!IsReal(view.type)) throw nb::type_error("the numbers are complex");
+  if (dtype == "bfloat16" && view.type == DataType::kInt16) view.type = DataType::kBfloat16;
+  return view;
 }
 
 void BindArrays(nb::module_& module) {

@@ -31,6 +31,7 @@ class WithoutGil {
 inline std::string_view View(const nanobind::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 void BindArrays(nanobind::module_& module);
+void BindCaptures(nanobind::module_& module);
 void BindGraphs(nanobind::module_& module);
 void BindLive(nanobind::module_& module);
 void BindWriter(nanobind::module_& module);

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include <optional>
+#include <string_view>
 
 #include "tensorglass/array_view.h"
 
@@ -19,6 +20,8 @@ class HeldArray {
 
   // Throws if the elements are not numbers.
   ArrayView View() const;
+  // Throws unless they are real. NumPy has no bfloat16, so a tensor of that `dtype` may come as its bits.
+  ArrayView RealView(std::string_view dtype) const;
 
  private:
   Py_buffer buffer_{};

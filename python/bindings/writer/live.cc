@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings/writer/calls.h"
+#include "bindings/writer/control.h"
 #include "bindings/writer/held_array.h"
 #include "live/publisher.h"
 #include "writer/arrays.h"
@@ -40,15 +41,11 @@ std::vector<std::string> Wanted(const OpenFrame& frame) {
   return names;
 }
 
-// NumPy has no bfloat16, so that comes as its bits.
 void Put(const OpenFrame& frame, std::string_view name, nb::handle values, const std::string& dtype) {
   const HeldArray held(values);
-  const ArrayView view = held.View();
-  if (!IsReal(view.type)) throw nb::type_error("the numbers are complex");
-  const DataType type =
-      dtype == "bfloat16" && view.type == DataType::kInt16 ? DataType::kBfloat16 : view.type;
+  const ArrayView view = held.RealView(dtype);
   const WithoutGil released;
-  frame.capture->Put(name, view.shape, dtype, static_cast<int64_t>(type), BytesOf(view));
+  frame.capture->Put(name, view.shape, dtype, static_cast<int64_t>(view.type), BytesOf(view));
 }
 
 }  // namespace
@@ -62,9 +59,13 @@ void BindLive(nb::module_& module) {
         frame.capture->Miss(name, std::move(reason));
       });
   const auto one = nb::arg();
-  nb::class_<Publisher>(module, "Publisher")
+  nb::class_<Publisher> publisher_class(module, "Publisher");
+  BindControl(module, publisher_class);
+  publisher_class
       .def("__init__",
-           [](Publisher* self, const nb::bytes& folder) { new (self) Publisher(std::string(View(folder))); })
+           [](Publisher* self, const nb::bytes& folder) {
+             new (self) Publisher(std::string(View(folder)), Publisher::Debugging::kYes);
+           })
       .def("declare", Declare, one, one, nb::arg().none(), one, one)
       .def("forget", &Publisher::Forget)
       .def("begin_frame", BeginFrame)

@@ -7,6 +7,7 @@ NB_MODULE(_writer, module) {
   nanobind::set_leak_warnings(false);
   module.attr("VERSION") = TENSORGLASS_VERSION;
   tensorglass::python::BindArrays(module);
+  tensorglass::python::BindCaptures(module);
   tensorglass::python::BindGraphs(module);
   tensorglass::python::BindLive(module);
   tensorglass::python::BindWriter(module);

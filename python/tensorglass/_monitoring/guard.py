@@ -6,12 +6,13 @@ import logging
 from types import TracebackType
 
 from tensorglass import _notices
+from tensorglass._break_error import BreakError
 
 
 class Guard:
     """`with guard("write histograms"):` swallows what the block raises, and warns once of it.
 
-    An interrupt from the keyboard is no failure, and passes.
+    An interrupt from the keyboard is no failure, and passes. So does a BreakError.
     """
 
     def __init__(self) -> None:
@@ -28,6 +29,8 @@ class Guard:
         return task in self._failed
 
     def report(self, task: str, error: BaseException, subject: str | None = None) -> None:
+        if isinstance(error, BreakError):
+            raise error
         if task in self._failed:
             return
         self._failed.add(task)
@@ -59,7 +62,7 @@ class _Attempt:
     def __exit__(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> bool:
-        if not isinstance(error, Exception):
+        if not isinstance(error, Exception) or isinstance(error, BreakError):
             return False
         self._guard.report(self._task, error, self._subject)
         return True

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import os
-import sys
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
 from tensorglass import _writer
-from tensorglass._arrays import Array, is_torch_tensor
+from tensorglass._arrays import is_torch_tensor
 from tensorglass._monitoring.guard import Guard, describe_error
-from tensorglass._monitoring.tensors import is_function, to_magnitudes
+from tensorglass._monitoring.tensors import is_function, name_of_type, to_bits_or_array
 
 Source = Literal["variables", "gradients", "activations", "arrays", "frames"]
 Channels = Literal["first", "last", None]
@@ -31,7 +28,7 @@ class _Entry(NamedTuple):
 
 
 class Live:
-    """The channel opens at the first frame that is asked about. No method raises."""
+    """The channel opens at the first step that is asked about. No method raises."""
 
     def __init__(self, find_folder: Callable[[], str], guard: Guard, is_enabled: bool) -> None:
         self._find_folder = find_folder
@@ -69,7 +66,7 @@ class Live:
                 return
             is_torch = is_torch_tensor(value) and source != "arrays"
             self.declare(
-                name, source, value.shape, _name_of_type(value), "first" if is_torch else None
+                name, source, value.shape, name_of_type(value), "first" if is_torch else None
             )
 
     def forget(self, name: str) -> None:
@@ -87,25 +84,34 @@ class Live:
     def begin_frame(self, step: int) -> Frame | None:
         """Once a step. None unless a viewer is due a frame."""
         try:
-            publisher = self._publisher or self._open()
+            publisher = self._publisher or self.open()
             if publisher is None or (capture := publisher.begin_frame(step)) is None:
                 return None
             return Frame(publisher, capture, self._published, self._guard)
         except Exception as error:
-            self._guard.report("open the live channel", error)
-            self._is_enabled = False
+            self._fail(error)
             return None
 
-    def _open(self) -> _writer.Publisher | None:
-        if not self._is_enabled:
-            return None
+    def open(self) -> _writer.Publisher | None:
+        """None if the channel is turned off, or has failed."""
+        if self._publisher is None and self._is_enabled:
+            try:
+                self._start()
+            except Exception as error:
+                self._fail(error)
+        return self._publisher
+
+    def _fail(self, error: Exception) -> None:
+        self._guard.report("open the live channel", error)
+        self._is_enabled = False
+
+    def _start(self) -> None:
         publisher = _writer.Publisher(os.fsencode(self._find_folder()))
         for name, entry in list(self._catalog.items()):
             publisher.declare(name, *entry)
         self._publisher = publisher
         # Also runs at exit, so that only a killed trainer shows as killed.
         self._finish = weakref.finalize(self, publisher.finish)
-        return publisher
 
     def close(self) -> None:
         """A later frame opens the channel again."""
@@ -155,8 +161,8 @@ class Frame:
         with self.timed():
             try:
                 value = tensor() if is_function(tensor) else tensor
-                array = _to_bits_or_array(value)
-                self._capture.put(name, array, _name_of_type(value) or array.dtype.name)
+                array = to_bits_or_array(value)
+                self._capture.put(name, array, name_of_type(value) or array.dtype.name)
             except Exception as error:
                 self.miss(name, f"It could not be read: {describe_error(error)}.")
                 self._guard.report(_TASK, error, name)
@@ -180,20 +186,3 @@ class Frame:
         for name, value in self._published.items():
             self.put(name, value)
         self._publisher.end_frame(self._capture, self._seconds)
-
-
-def _name_of_type(tensor: Any) -> str:
-    dtype = getattr(tensor, "dtype", "")
-    return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
-
-
-def _to_bits_or_array(tensor: Any) -> Array:
-    """bfloat16 as its bits where that is simple, which leaves widening to the background thread."""
-    is_bfloat16 = _name_of_type(tensor) == "bfloat16"
-    if is_bfloat16 and isinstance(tensor, np.ndarray):
-        tensor = tensor.view(np.int16)
-    elif is_bfloat16 and is_torch_tensor(tensor) and not hasattr(tensor, "to_local"):
-        torch = sys.modules["torch"]
-        if tensor.layout == torch.strided:
-            tensor = tensor.detach().view(torch.int16)
-    return to_magnitudes(tensor)

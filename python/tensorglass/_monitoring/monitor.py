@@ -10,6 +10,9 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from tensorglass._arrays import to_number
+from tensorglass._debugging.debugger import Debugger
+from tensorglass._debugging.settings import Allow, BreakOn, Check, OnBreak, to_settings
+from tensorglass._debugging.watch import Watch
 from tensorglass._monitoring import tensors as measure
 from tensorglass._monitoring.cluster import find_worker
 from tensorglass._monitoring.guard import Guard
@@ -38,6 +41,12 @@ class Options(TypedDict, total=False):
     system_metrics: bool | str | timedelta
     run: str | None
     live: bool
+    debug: bool
+    break_on: BreakOn
+    on_break: OnBreak
+    check: Check
+    allow: Allow
+    capture_mb: float
 
 
 class Due(NamedTuple):
@@ -54,7 +63,11 @@ class Monitor:
     An interval is a number of steps, a time such as "30s", or None for never. In a job of several
     processes each writes to a run of its own within `logdir`, unless `run` names one.
 
-    Wrong options raise here. After that nothing does: a failure is one warning.
+    `debug=True` waits at the first step for a viewer. `break_on` is "nan", a condition or a list of
+    those; when one holds, the step's capture is saved, and `on_break` says what follows. `allow`
+    names the bad values that are meant.
+
+    Wrong options raise here. After that only BreakError is raised: a failure is one warning.
     """
 
     def __init__(
@@ -68,6 +81,12 @@ class Monitor:
         system_metrics: bool | str | timedelta = False,
         run: str | None = None,
         live: bool = True,
+        debug: bool = False,
+        break_on: BreakOn = None,
+        on_break: OnBreak = "raise",
+        check: Check = "results",
+        allow: Allow = None,
+        capture_mb: float = 256,
     ) -> None:
         self._root = resolve_folder(logdir)
         if run is not None:
@@ -77,12 +96,23 @@ class Monitor:
         self._histograms = Every(histograms_every, "histograms_every")
         self._traces = Chosen(trace_at, "trace_at", Every(trace_every, "trace_every"))
         self._system_seconds = _to_system_seconds(system_metrics)
+        self._debugging = to_settings(
+            debug=debug,
+            break_on=break_on,
+            on_break=on_break,
+            check=check,
+            allow=allow,
+            capture_mb=capture_mb,
+            live=bool(live),
+        )
         self._guard = Guard()
         self._writer: SummaryWriter | None = None
         self._sampler: SystemSampler | None = None
         self._profiler: StepProfiler | None = None
         self._latest = LatestStep()
         self._rate_since: tuple[int, float] | None = None
+        # The step of the latest scalars, and their tags. A break may write some out of turn.
+        self._written: tuple[int, set[str]] | None = None
         self._is_started = False
         self._is_live = bool(live)
         self._make_live()
@@ -92,6 +122,7 @@ class Monitor:
         monitor = weakref.proxy(self)
         # For tensorglass's own hooks.
         self.live = Live(lambda: monitor.logdir, self._guard, self._is_live)
+        self.debugger = Debugger(self._debugging, monitor, self.live, self._guard)
         self._loop_tensors = LoopTensors(self.live, self._guard)
 
     @property
@@ -104,7 +135,9 @@ class Monitor:
                 with self._guard("find this worker's rank"):
                     worker = find_worker()
                     run = worker.run_name if worker else None
-            self._writer = LazyWriter(os.path.join(self._root, run) if run else self._root)
+            writer = LazyWriter(os.path.join(self._root, run) if run else self._root)
+            writer.set_tap(self.debugger.tap)
+            self._writer = writer
         return self._writer
 
     @property
@@ -112,17 +145,27 @@ class Monitor:
         """The folder of this worker's run."""
         return os.fspath(self.writer.log_dir)
 
-    def step(self, step: Any, tensors: Any = None, *, scalars: Any = None) -> None:
+    def step(
+        self, step: Any, tensors: Any = None, *, scalars: Any = None, evaluation: bool = False
+    ) -> None:
         """Logs whatever is due, after the step has run.
 
         Both `tensors` and `scalars` are dicts, which may be nested, or JAX trees. Each tensor gets
         a norm and a histogram, and can be watched live; one with no axes is a scalar. Either
         argument may be a function, which is called only when its result is needed. A function in
         place of one tensor is not logged: it is called only while somebody watches it.
+
+        With `evaluation`, this is a batch of the evaluation at `step`. It is checked and can be
+        paused at, but is not logged.
         """
         try:
             if type(step) is not int:
                 step = to_integer(step, "the step")
+            watch = self.debugger.begin_step(step, "eval" if evaluation else "train")
+            if evaluation:
+                if watch is not None:
+                    self._debug(watch, tensors, scalars)
+                return
             due = self.due(step)
             if self._profiler is None:
                 self._profiler = StepProfiler(self._traces.take, self._guard, step)
@@ -130,10 +173,19 @@ class Monitor:
             if due is not _NOTHING_DUE:
                 self._loop_tensors.declare(self._record(step, due, tensors, scalars))
             self._loop_tensors.step(step, tensors)
+            if watch is not None:
+                self._debug(watch, tensors, scalars)
             if traces_next:
                 self._profiler.start(self.logdir)
         except Exception as error:
             self._guard.report("log a step", error)
+
+    def _debug(self, watch: Watch, tensors: Any, scalars: Any) -> None:
+        watch.end(
+            results=lambda: self._leaves(tensors, "tensors"),
+            scalars=lambda: self._numbers(scalars),
+            is_own_loop=True,
+        )
 
     def publish(self, name: str, value: Any, frame: bool = False) -> None:
         """Lets viewers watch an array, or with `frame` a picture. None withdraws it.
@@ -177,15 +229,28 @@ class Monitor:
                     self.writer.add_histogram(name, measure.to_magnitudes(tensor), step)
         if not due.scalars:
             return leaves
+        values.update(self._numbers(scalars))
+        with self._guard("write scalars"):
+            self.log_once(step, {**measure.norm_scalars(norms), **values})
+        return leaves
+
+    def log_once(self, step: int, scalars: Mapping[str, float]) -> None:
+        """For hooks: writes those of the scalars that it has not just written at this step."""
+        if self._written is None or self._written[0] != step:
+            self._written = (step, set())
+        written = self._written[1]
+        self.writer.log({tag: value for tag, value in scalars.items() if tag not in written}, step)
+        written.update(scalars)
+
+    def _numbers(self, scalars: Any) -> dict[str, float]:
+        numbers = {}
         for name, scalar in self._leaves(scalars, "scalars").items():
             with self._guard("log a scalar", name):
                 value = scalar() if measure.is_function(scalar) else scalar
-                values.update(
+                numbers.update(
                     {path: to_number(leaf) for path, leaf in measure.flatten(value, name)}
                 )
-        with self._guard("write scalars"):
-            self.writer.log({**measure.norm_scalars(norms), **values}, step)
-        return leaves
+        return numbers
 
     def _leaves(self, tree: Any, default_name: str) -> dict[str, Any]:
         leaves: dict[str, Any] = {}
@@ -197,10 +262,11 @@ class Monitor:
         return leaves
 
     def _rate(self, step: int) -> dict[str, float]:
-        since, self._rate_since = self._rate_since, (step, time.monotonic())
+        now = time.monotonic() - self.debugger.paused_seconds
+        since, self._rate_since = self._rate_since, (step, now)
         if since is None or step <= since[0]:
             return {}
-        return {"steps_per_second": (step - since[0]) / (self._rate_since[1] - since[1])}
+        return {"steps_per_second": (step - since[0]) / (now - since[1])}
 
     def _start(self) -> None:
         self._is_started = True
@@ -222,12 +288,14 @@ class Monitor:
 
     def close(self) -> None:
         """Ends any trace and closes the files. A later step starts the monitor again."""
+        self.debugger.close()
         self.live.close()
         if self._profiler is not None:
             self._profiler.stop()
         if self._sampler is not None:
             self._sampler.stop()
         self._sampler, self._rate_since, self._is_started = None, None, False
+        self._written = None
         if self._writer is not None:
             self._writer.close()
 
@@ -240,7 +308,8 @@ class Monitor:
     def __getstate__(self) -> Mapping[str, Any]:
         """A copy finds its own rank and opens its own file, as it may be in another process."""
         running = {"_writer": None, "_sampler": None, "_profiler": None, "_is_started": False}
-        return {**vars(self), **running, "live": None, "_loop_tensors": None}
+        rebuilt = dict.fromkeys(("live", "debugger", "_loop_tensors", "_rate_since", "_written"))
+        return {**vars(self), **running, **rebuilt}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         vars(self).update(state)

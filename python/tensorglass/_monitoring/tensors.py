@@ -85,17 +85,40 @@ def to_magnitudes(tensor: Any) -> Array:
     return np.abs(array) if array.dtype.kind == "c" else array
 
 
+def name_of_type(tensor: Any) -> str:
+    dtype = getattr(tensor, "dtype", "")
+    return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
+
+
+def to_bits_or_array(tensor: Any) -> Array:
+    """bfloat16 as its bits where that is simple, which leaves widening to the background thread."""
+    is_bfloat16 = name_of_type(tensor) == "bfloat16"
+    if is_bfloat16 and isinstance(tensor, np.ndarray):
+        tensor = tensor.view(np.int16)
+    elif is_bfloat16 and is_torch_tensor(tensor) and not hasattr(tensor, "to_local"):
+        torch = sys.modules["torch"]
+        if tensor.layout == torch.strided:
+            tensor = tensor.detach().view(torch.int16)
+    return to_magnitudes(tensor)
+
+
+def device_of(tensor: Any) -> str:
+    """Empty if it does not say."""
+    device = getattr(tensor, "device", "")
+    return "" if callable(device) else str(device)
+
+
 def norm_of(tensor: Any) -> float:
     """The Euclidean norm. A tensor on an accelerator stays there."""
     if is_torch_tensor(tensor) and tensor.device.type != "cpu" and not hasattr(tensor, "to_local"):
         return float(tensor.detach().abs().float().norm())
-    if _is_on_jax_accelerator(tensor):
+    if is_on_jax_accelerator(tensor):
         numpy = sys.modules["jax"].numpy
         return math.sqrt(numpy.sum(numpy.square(numpy.abs(tensor).astype("float32"))))
     return _writer.norm(to_magnitudes(tensor))
 
 
-def _is_on_jax_accelerator(tensor: Any) -> bool:
+def is_on_jax_accelerator(tensor: Any) -> bool:
     if not is_jax_array(tensor) or tensor.is_deleted() or not tensor.is_fully_addressable:
         return False
     return any(device.platform != "cpu" for device in tensor.devices())

@@ -29,11 +29,27 @@ from tensorglass._writing.embeddings import write_embedding
 from tensorglass._writing.file_writer import FileWriter
 
 
+class ScalarTap:
+    """Collects the scalars that are logged, while a breakpoint looks at them."""
+
+    def __init__(self) -> None:
+        self.scalars: dict[str, float] | None = None
+
+    def take(self) -> dict[str, float]:
+        """Each value is given once, so that an old one does not break step after step."""
+        taken = self.scalars
+        if not taken:
+            return {}
+        self.scalars = {}
+        return dict(taken)
+
+
 class LatestStep:
     """The step of the last scalar that a writer or any of its stages was given."""
 
     def __init__(self) -> None:
         self.step: Any = None
+        self.tap = ScalarTap()
 
 
 class BaseWriter:
@@ -69,7 +85,10 @@ class BaseWriter:
         double_precision: bool = False,
     ) -> None:
         if not new_style and self._native.try_add_scalar(tag, scalar_value, global_step, walltime):
-            self._latest.step = global_step
+            latest = self._latest
+            latest.step = global_step
+            if (tapped := latest.tap.scalars) is not None:
+                tapped[tag] = to_number(scalar_value)
             return
         with blaming(tag):
             value, when = to_number(scalar_value), to_when(global_step, walltime)
@@ -77,6 +96,8 @@ class BaseWriter:
             self._native.add_tensor_scalar(tag, value, when, bool(double_precision))
         else:
             self._native.log([(tag, value)], when)
+        if (tapped := self._latest.tap.scalars) is not None:
+            tapped[tag] = value
         self._latest.step = None if global_step is None else when[0]
 
     def log(self, scalars: Mapping[str, Any], step: Any, walltime: float | None = None) -> None:
@@ -87,6 +108,8 @@ class BaseWriter:
         with blaming(pairs[0][0] if pairs else "scalars"):
             when = to_when(step, walltime)
         self._native.log(pairs, when)
+        if (tapped := self._latest.tap.scalars) is not None:
+            tapped.update(pairs)
         self._latest.step = None if step is None else when[0]
 
     def add_scalars(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tensorglass import _writer
 from tensorglass._writing.arguments import PathLike, resolve_folder, to_integer
-from tensorglass._writing.base_writer import BaseWriter, LatestStep
+from tensorglass._writing.base_writer import BaseWriter, LatestStep, ScalarTap
 from tensorglass._writing.stage import Stage, StageClock
 
 if TYPE_CHECKING:
@@ -96,6 +96,9 @@ class LazyWriter(SummaryWriter):
     """Makes its folder with the first record, and warns rather than raises if it cannot."""
 
     _opens_lazily = True
+
+    def set_tap(self, tap: ScalarTap) -> None:
+        self._latest.tap = tap
 
 
 def _is_worker() -> bool:

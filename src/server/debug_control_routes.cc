@@ -1,0 +1,86 @@
+#include "server/debug_control_routes.h"
+
+#include <algorithm>
+
+#include "live/json.h"
+
+namespace tensorglass::debug_control_routes {
+namespace {
+
+using live::Json;
+
+// Any page can make a browser send a GET, or a POST of text. None can set this type of content without
+// the server's leave, forge Sec-Fetch-Site, or know the token, which the entrance has checked by now. Origin
+// is no help, since proxies rewrite the host that it would be compared with.
+void RefuseOtherSites(const Request& request) {
+  if (request.content_type.starts_with(kJsonType) || request.fetch_site == "same-origin" || request.has_token)
+    return;
+  throw HttpError(403,
+                  "This request could come from another site's page, which must not control a training. "
+                  "Send it with the header `Content-Type: application/json`.");
+}
+
+std::vector<live::Worker> ListWorkers(const Site& site) {
+  std::vector<live::Worker> workers = site.workers.List(site.store.LiveFolders());
+  std::erase_if(workers, [](const live::Worker& worker) { return worker.is_beholder; });
+  return workers;
+}
+
+struct Call {
+  std::string viewer;
+  std::vector<std::pair<std::string, std::string>> workers;  // Run and name.
+  Result<live::Orders> orders;
+};
+
+Call ParseCall(const Request& request) {
+  const std::string text = request.method == "POST" ? request.body : request.RequiredParameter("request");
+  Result<Call> call = live::Parsed(text, [](const Json& json) {
+    Call parsed{json.at("viewer").get<std::string>(), {}, live::ParseOrders(json)};
+    for (const Json& worker : json.value("workers", Json::array()))
+      parsed.workers.emplace_back(worker.at("run").get<std::string>(),
+                                  worker.at("worker").get<std::string>());
+    return parsed;
+  });
+  if (!call) throw HttpError::InvalidArgument(call.error());
+  if (!live::IsViewerName(call->viewer))
+    throw HttpError::InvalidArgument("`viewer` is 8 to 32 letters and digits");
+  return std::move(*call);
+}
+
+}  // namespace
+
+Response Workers(const Site& site, const Request& /*request*/) {
+  Json workers = Json::array();
+  for (const live::Worker& worker : ListWorkers(site)) workers.push_back(live::DescribeDebugWorker(worker));
+  return {kJsonType, live::Dump({{"workers", std::move(workers)}})};
+}
+
+Response Control(const Site& site, const Request& request) {
+  RefuseOtherSites(request);
+  const Call call = ParseCall(request);
+  const std::shared_ptr<live::DebugRemote> remote = site.remotes.Of(call.viewer);
+  remote->Renew();
+  if (!call.orders) throw HttpError(400, call.orders.error());
+
+  const std::vector<live::Worker> all = ListWorkers(site);
+  std::vector<live::Worker> chosen;
+  for (const auto& address : call.workers) {
+    const auto found = std::ranges::find_if(
+        all, [&](const live::Worker& worker) { return std::pair(worker.run, worker.name) == address; });
+    if (found == all.end())
+      throw HttpError::NotFound(fmt::format(R"(worker "{}" of run "{}")", address.second, address.first));
+    chosen.push_back(*found);
+  }
+  if (const auto asked = remote->Ask(chosen, *call.orders); !asked)
+    throw HttpError(asked.error().is_wrong_order ? 400 : 409, asked.error().message);
+  if (call.orders->release && chosen.empty()) remote->ReleaseAll();
+
+  Json workers = Json::array();
+  for (const live::Worker& worker : all) {
+    workers.push_back(live::DescribeDebugWorker(worker));
+    workers.back()["is_settled"] = remote->IsSettled(worker);
+  }
+  return {kJsonType, live::Dump({{"workers", std::move(workers)}})};
+}
+
+}  // namespace tensorglass::debug_control_routes
