@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "base/text.h"
+#include "bindings/engine/debugging.h"
 #include "bindings/engine/snapshot.h"
 #include "bindings/engine/summaries.h"
 
@@ -91,7 +92,7 @@ size_t Fill(ScalarColumns& columns, nb::handle steps, nb::handle wall_times, nb:
 }
 
 void Bind(nb::module_& module) {
-  module.doc() = "The C++ engine, behind tensorglass.read.";
+  module.doc() = "The C++ engine, behind tensorglass.read and tensorglass.debug.";
   // A daemon thread may still hold logs at exit.
   nb::set_leak_warnings(false);
 
@@ -105,6 +106,8 @@ void Bind(nb::module_& module) {
       .def("fill", Fill);
 
   BindSummaries(module);
+  BindDumps(module);
+  BindJobs(module);
 
   nb::class_<Snapshot>(module, "Snapshot")
       .def("__init__", MakeSnapshot)

@@ -65,11 +65,11 @@ def load(paths: AnyPath | Iterable[AnyPath], runs: re.Pattern[str] | None) -> _e
         return f"Reading: {runs_done} of {runs_total} runs, {done // 10**6} of {total // 10**6} MB"
 
     with progress_line() as show:
-        _wait(snapshot.find(), lambda: show("Looking for runs"))
+        wait_for_task(snapshot.find(), lambda: show("Looking for runs"))
         wanted = [runs is None or bool(runs.search(name)) for name in snapshot.found_names()]
         if not all(map(os.path.exists, snapshot.roots())):
             wanted = []  # The findings will raise, and need not be kept waiting.
-        _wait(snapshot.load(wanted), lambda: show(describe_loading()))
+        wait_for_task(snapshot.load(wanted), lambda: show(describe_loading()))
     return snapshot
 
 
@@ -110,7 +110,7 @@ def _encode_paths(paths: AnyPath | Iterable[AnyPath]) -> list[bytes]:
     return encoded
 
 
-def _wait(task: _engine.Task, on_tick: Callable[[], None]) -> None:
+def wait_for_task(task: _engine.Task, on_tick: Callable[[], None]) -> None:
     try:
         ended = select.poll()
         ended.register(task, select.POLLIN)
