@@ -78,6 +78,7 @@ Result<DumpSearch> Target::Search(const std::vector<ListedDump>& dumps,
     return Failure(pattern.error());
   DumpSearch search;
   std::vector<ListedDump> at_fault;
+  std::ptrdiff_t with_values = 0;
   for (size_t done = 0; done < dumps.size(); ++done) {
     if (!go_on(done)) {
       search.gaps.emplace_back("The search was stopped.");
@@ -91,7 +92,10 @@ Result<DumpSearch> Target::Search(const std::vector<ListedDump>& dumps,
     const DumpIndex& index = opened->dump->index();
     search.damage.insert(search.damage.end(), index.findings.begin(), index.findings.end());
     if (!opened->verdict->origins.empty()) {
-      at_fault.push_back(dumps[done]);
+      // Of dumps that are otherwise as good, the first wins, and one with values has more to show.
+      const Result<TensorFacts> facts = opened->dump->Facts(opened->verdict->origins.front());
+      const bool has_values = facts && facts->no_value.empty();
+      at_fault.insert(has_values ? at_fault.begin() + with_values++ : at_fault.end(), dumps[done]);
     } else if (std::string gap = WhyNotJudged(index, TitleOf(dumps[done].place)); !gap.empty()) {
       search.gaps.push_back(std::move(gap));
     }

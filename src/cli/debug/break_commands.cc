@@ -1,6 +1,5 @@
 // break, delete, breakpoints and allow.
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 

@@ -12,6 +12,8 @@
 namespace tensorglass::cli::prompt {
 namespace {
 
+constexpr size_t kFlagsWidth = 30;
+
 struct Group {
   std::string_view title;
   std::vector<Command> commands;
@@ -49,7 +51,8 @@ void Explain(Screen& screen, const Command& command) {
   if (!command.options.empty()) screen.Line("");
   for (const auto& [flag, long_flag, value, help] : command.options) {
     const std::string flags = fmt::format("{}{}{} {}", flag, long_flag.empty() ? "" : ", ", long_flag, value);
-    screen.Line(fmt::format("  {:<30} {}", flags, help));
+    if (flags.size() > kFlagsWidth) screen.Line("  " + flags);
+    screen.Line(fmt::format("  {:<{}} {}", flags.size() > kFlagsWidth ? "" : flags, kFlagsWidth, help));
   }
   if (!command.details.empty()) screen.Line("");
   screen.Lines(command.details);

@@ -29,7 +29,7 @@ void ListSources(Session& session, const Arguments& arguments) {
   for (const Json& file : files) {
     const std::string name = file.at("file");
     if (!path.Matches(name) || (arguments.Has("-n") && !matches.contains(name))) continue;
-    table.AddRow({file.at("ops").dump(), name, file.at("has_source") == true ? "" : "(no text)"});
+    table.AddRow({file.at("ops").dump(), ShortPath(name), file.at("has_source") == true ? "" : "(no text)"});
     inks.push_back(file.at("is_user") == true ? Ink::kPlain : Ink::kFaint);
   }
   ShowTable(session.screen(), table, inks);
@@ -72,10 +72,13 @@ Spot FindSpot(Session& session, const debug::Case& subject, const std::string& n
       fmt::format("This step has no source file or tensor \"{}\". `ls` lists its files.", name));
 }
 
-std::string DescribeMark(const Json& mark, size_t most) {
+std::string DescribeMark(const debug::Verdict& verdict, const Json& mark, size_t most) {
   std::vector<std::string> names;
   for (const Json& tensor : mark.at("tensors")) {
-    if (names.size() < most) names.push_back(tensor.at("name"));
+    const TensorId id = tensor.at("id");
+    const char* state = verdict.blame[id] == debug::Blame::kOrigin ? " (origin of Inf or NaN)" : " (bad)";
+    if (names.size() < most)
+      names.push_back(TextOf(tensor.at("name")) + (verdict.IsAtFault(id) ? state : ""));
   }
   const size_t count = mark.at("count");
   if (count > names.size()) names.push_back(fmt::format("{} more", count - names.size()));
@@ -112,8 +115,8 @@ void PrintSource(Session& session, const Arguments& arguments) {
                             WithoutTabs(source.at("lines").at(number - 1))),
                 ink);
     if (mark == marks.end()) continue;
-    const std::string_view note = ink == Ink::kRed ? "Inf or NaN begins here: " : "";
-    screen.Line(fmt::format("        └ {}{}", note, DescribeMark(mark->second, most)), Ink::kFaint);
+
+    screen.Line(fmt::format("        └ {}", DescribeMark(subject.verdict, mark->second, most)), Ink::kFaint);
   }
 }
 

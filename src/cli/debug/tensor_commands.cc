@@ -103,7 +103,7 @@ void ShowStack(Screen& screen, const Json& stack) {
   screen.Line(stack.empty() ? "No traceback was recorded." : "Traceback, innermost last:", Ink::kBold);
   for (const Json& frame : stack) {
     const Ink ink = frame.at("is_user") == true ? Ink::kPlain : Ink::kFaint;
-    screen.Line(fmt::format("  {}:{} in {}", TextOf(frame.at("file")), frame.at("line").dump(),
+    screen.Line(fmt::format("  {}:{} in {}", ShortPath(frame.at("file")), frame.at("line").dump(),
                             TextOf(frame.at("function"))),
                 ink);
     const std::string text = TextOf(frame.at("text"));

@@ -42,6 +42,12 @@ std::vector<TensorId> TensorFilter::Apply(const debug::Case& subject, size_t ste
   return matches;
 }
 
+std::string ShortPath(const std::string& file) {
+  constexpr std::string_view kPackages = "-packages/";
+  const size_t at = file.rfind(kPackages);
+  return at == std::string::npos ? file : file.substr(at + kPackages.size());
+}
+
 std::string TextOf(const Json& text) { return text.is_string() ? text.get<std::string>() : ""; }
 
 std::string FigureText(const Json& number) {

@@ -38,6 +38,9 @@ class TensorFilter {
   Pattern type_;
 };
 
+// A library's file from its package on. Another's is left whole.
+std::string ShortPath(const std::string& file);
+
 // These take the engine's JSON, and give nothing for a null.
 std::string TextOf(const Json& text);
 std::string FigureText(const Json& number);
