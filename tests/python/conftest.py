@@ -1,6 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("live_client", "program", "servers")
+pytest.register_assert_rewrite("debug_client", "live_client", "program", "servers")
 
 from servers import Tensorglass  # noqa: E402 - must follow the registration
 

@@ -10,7 +10,7 @@ from tensorglass._debugging.results import Fetch
 from tensorglass._debugging.settings import Condition, matches
 
 
-class CannotReplay(Exception):
+class CannotReplay(Exception):  # noqa: N818 - It is an answer, and no error.
     """Its message is a clause that says why the step cannot be run again."""
 
 

@@ -111,8 +111,8 @@ class Monitor:
         self._profiler: StepProfiler | None = None
         self._latest = LatestStep()
         self._rate_since: tuple[int, float] | None = None
-        # The step of the latest scalars, and their tags. A break may write some out of turn.
-        self._written: tuple[int, set[str]] | None = None
+        # The step of the latest scalars, and for each tag whether a break wrote it out of turn.
+        self._written: tuple[int, dict[str, bool]] | None = None
         self._is_started = False
         self._is_live = bool(live)
         self._make_live()
@@ -231,16 +231,24 @@ class Monitor:
             return leaves
         values.update(self._numbers(scalars))
         with self._guard("write scalars"):
-            self.log_once(step, {**measure.norm_scalars(norms), **values})
+            self._log(step, {**measure.norm_scalars(norms), **values}, is_early=False)
         return leaves
 
     def log_once(self, step: int, scalars: Mapping[str, float]) -> None:
         """For hooks: writes those of the scalars that it has not just written at this step."""
+        self._log(step, scalars, is_early=True)
+
+    def _log(self, step: int, scalars: Mapping[str, float], is_early: bool) -> None:
         if self._written is None or self._written[0] != step:
-            self._written = (step, set())
+            self._written = (step, {})
         written = self._written[1]
-        self.writer.log({tag: value for tag, value in scalars.items() if tag not in written}, step)
-        written.update(scalars)
+        fresh = {
+            tag: value
+            for tag, value in scalars.items()
+            if tag not in written or not (is_early or written[tag])
+        }
+        self.writer.log(fresh, step)
+        written.update(dict.fromkeys(fresh, is_early))
 
     def _numbers(self, scalars: Any) -> dict[str, float]:
         numbers = {}
