@@ -213,3 +213,15 @@ def test_checking_every_op_finds_a_fault_that_never_reaches_the_loss(tmp_path):
         watch = monitor.debugger.begin_step(0)
         record_log_of_zero(watch.recording)
         watch.end(is_finite=True)
+
+
+def test_a_bound_among_ops_looks_at_each_output(tmp_path):
+    condition = {"test": "max", "name": "^dense/", "above": 2, "among": "ops"}
+    with Monitor(tmp_path, break_on=condition) as monitor:
+        watch = monitor.debugger.begin_step(0)
+        x = watch.recording.add_input("x", "Data", FINE * 10)
+        watch.recording.add_op("dense/a", "Mul", [Input(x)], [FINE / 2, None, "no numbers"])
+        watch.recording.add_op("dense/b", "Mul", [Input(x)], [FINE])
+        error = break_of(watch.end)
+    assert "The maximum of dense/b is 3, above 2." in str(error)
+    assert error.first_bad is None
