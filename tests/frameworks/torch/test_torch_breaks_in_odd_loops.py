@@ -31,10 +31,9 @@ def test_two_watched_models_with_a_gradient_penalty(tmp_path, check):
         train(maker, for_maker, 1, lambda _: critic(maker(batch())))
 
     options = {"break_on": "nan", "check": check, "trace_at": None}
-    with watch(maker, tmp_path, run="maker", **options):
-        with watch(critic, tmp_path, run="critic", **options):
-            step(torch.square)
-            error = break_of(lambda: step(bad_slope))
+    with watch(maker, tmp_path / "maker", **options), watch(critic, tmp_path / "critic", **options):
+        step(torch.square)
+        error = break_of(lambda: step(bad_slope))
     assert_culprit(error.first_bad, SLOPE, "backward")
     assert_nothing_is_left(maker)
 

@@ -83,7 +83,7 @@ def test_an_idle_watch_is_paused_and_given_a_breakpoint(tmp_path, viewer, notice
     optimizer = torch.optim.SGD(model.parameters(), lr=0)
 
     def training():
-        with watch(model, tmp_path, trace_at=None):
+        with watch(model, tmp_path, trace_at=None, histograms_every=None):
             while not is_over.wait(0.005):
                 train(model, optimizer, 1)
 
@@ -101,7 +101,7 @@ def test_an_idle_watch_is_paused_and_given_a_breakpoint(tmp_path, viewer, notice
     first_bad = viewer.dump(third)["first_bad"]
     assert_culprit(first_bad, "backward/planted/SqrtBackward0/div", "backward")
     viewer.ask(release=True)
-    wait_for(torch.nn.modules.module._has_any_global_hook, False)
+    wait_for(lambda: bool(torch.nn.modules.module._has_any_global_hook()), False)
     is_over.set()
     background.result()
     assert not notices()
