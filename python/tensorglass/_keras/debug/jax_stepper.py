@@ -20,6 +20,9 @@ from tensorglass._keras.debug.stepper import Call, Outcome, State, Stepper
 from tensorglass._keras.jax_pass import batch_at, count_batches, groups_batches, trace_level
 from tensorglass._keras.kept_state import attributes_kept, generators_kept
 
+# Copying ahead means that two copies exist at once.
+_MOST_BYTES_AHEAD = 64 << 20
+
 _copy = jax.jit(lambda state: jax.tree_util.tree_map(jnp.copy, state))
 _add_up = jax.jit(lambda arrays: sum(jnp.sum(array, dtype=jnp.float32) for array in arrays))
 
@@ -30,6 +33,9 @@ class JaxStepper(Stepper):
         self._call_size = models.batches_per_call(model)
         # A compiled step is given its state to overwrite.
         self._is_donated = model.jit_compile and not model.run_eagerly
+        self._copies_ahead = False
+        # A state, and its copy.
+        self._ahead: tuple[State, State] | None = None
         self._evaluator = jax_ops.Evaluator()
         self._traces: dict[Hashable, tuple[Any, Any, Any]] = {}
         self.survey()
@@ -57,7 +63,7 @@ class JaxStepper(Stepper):
         return arguments[0], iter(data)
 
     def prepare(self, function: Any, arguments: tuple[Any, ...], data: Sequence[Any]) -> Call:
-        before = _copy(arguments[0]) if self._is_donated else arguments[0]
+        before = self._kept(arguments[0]) if self._is_donated else arguments[0]
         if not groups_batches(self._call_size):
             return Call(before, len(data), data.__getitem__, arguments)
         count = count_batches(data[0])
@@ -96,9 +102,12 @@ class JaxStepper(Stepper):
         return outcome._replace(ids={n: v.id for n, v in found.items() if v.id is not None})
 
     def sum_updated(self, result: Any) -> float:
-        if not self.updated:
-            return 0.0
-        return float(_add_up([self.value(result[1], variable) for variable in self.updated]))
+        state = result[1]
+        total = _add_up([self.value(state, v) for v in self.updated]) if self.updated else 0.0
+        if self._copies_ahead:
+            # The step is still running, so asking for this now takes none of the training's time.
+            self._ahead = state, _copy(state)
+        return float(total)
 
     def state_after(self, result: Any) -> State:
         return result[1]
@@ -111,6 +120,15 @@ class JaxStepper(Stepper):
         # `evaluate` leaves the model empty when it raises.
         models.hold_jax_state(self.model, state)
         self.model.jax_state_sync()
+
+    def _kept(self, state: State) -> State:
+        # `fit` makes a new tuple whenever a callback has had the chance to change a variable.
+        ahead, self._ahead = self._ahead, None
+        if ahead is not None and ahead[0] is state:
+            return ahead[1]
+        size = sum(array.nbytes for array in jax.tree_util.tree_leaves(state))
+        self._copies_ahead = size <= _MOST_BYTES_AHEAD
+        return _copy(state)
 
     def _trace(self, state: State, batch: Any) -> tuple[State, Any, dict[str, Any]]:
         level = trace_level()

@@ -147,7 +147,9 @@ def _look_at_stack() -> tuple[list[Frame], bool]:
 
 def _key(value: Any) -> int | None:
     """An op is given whatever its caller gave: a tensor, a variable, a number or a list."""
-    if not isinstance(value, tf.Tensor):
+    if isinstance(value, tf.IndexedSlices):
+        value = value.values
+    elif not isinstance(value, tf.Tensor):
         value = getattr(value, "handle", None)
     return getattr(value, "_id", None)
 
