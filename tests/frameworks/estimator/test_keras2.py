@@ -3,6 +3,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "keras"))
 
+from debug_contract import TensorFlowDebugContract
 from keras_contract import CallbackContract
 from live_contract import TensorFlowContract
 
@@ -14,4 +15,8 @@ class TestOnKeras2(CallbackContract):
 
 
 class TestLiveOnKeras2(TensorFlowContract):
+    pass
+
+
+class TestDebugOnKeras2(TensorFlowDebugContract):
     pass

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("keras_contract", "live_contract", "read_back")
+pytest.register_assert_rewrite("debug_contract", "keras_contract", "live_contract", "read_back")
 
 # Both are read on import.
 os.environ["KERAS_BACKEND"] = "tensorflow"

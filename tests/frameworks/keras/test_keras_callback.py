@@ -1,3 +1,4 @@
+from debug_contract import DebugContract, TensorFlowDebugContract
 from keras_contract import CallbackContract
 from live_contract import SecondPassContract, TensorFlowContract
 
@@ -21,3 +22,11 @@ class TestLiveOnJax(SecondPassContract):
 
     def test_a_layer_within_a_compiled_loop_says_so(self, watched):
         assert "compiled loop" in watched("subclassed").frames[-1].values["activations/rnn/cell"]
+
+
+class TestDebugOnTensorFlow(TensorFlowDebugContract):
+    pass
+
+
+class TestDebugOnJax(DebugContract):
+    backend = "jax"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "keras"))
 
+from debug_contract import DebugContract
 from keras_contract import CallbackContract
 from live_contract import LiveContract
 
@@ -18,4 +19,8 @@ class TestOnTorch(CallbackContract):
 
 
 class TestLiveOnTorch(LiveContract):
+    backend = "torch"
+
+
+class TestDebugOnTorch(DebugContract):
     backend = "torch"
