@@ -65,7 +65,9 @@ std::vector<std::vector<Output>> RunGraph::InputsOf(uint32_t node) const {
 
 std::vector<Output> RunGraph::PassedOnBy(Output output) const {
   const std::string& type = TypeOf(output.node);
-  if (!PassesOnFirstInput(type) && !(PassesOnAnyInput(type) && output.slot == 0)) return {};
+  // A Merge's second output tells which input arrived.
+  const bool passes_on = PassesOnFirstInput(type) || (PassesOnAnyInput(type) && output.slot == 0);
+  if (!passes_on) return {};
   std::vector<std::vector<Output>> inputs = InputsOf(output.node);
   return inputs.empty() ? std::vector<Output>() : std::move(inputs.front());
 }

@@ -92,17 +92,25 @@ void Wiring::ConnectControlFlow(Graph& outer, const GraphOp& op, const std::vect
   for (const Graph* graph : inner) {
     for (size_t i = 0; i < graph->results.size() && graph->role != Role::kLoopTest; ++i)
       carry(graph->results[i], output(i));
+    if (graph->role == Role::kBranch) {
+      ConnectCaptures(outer, op, *graph);
+      continue;
+    }
     for (size_t i = 0; i < graph->parameters.size(); ++i) {
       const Symbol parameter = graph->parameters[i];
-      if (graph->role == Role::kBranch) {
-        // The branches' placeholders are put in one order only after they have been recorded.
-        for (const std::string& input : op.inputs) {
-          if (IsNamedAfter(outputs_[parameter].node, input)) carry(SymbolOf(outer, input), parameter);
-        }
-        continue;
-      }
       if (i < op.inputs.size()) carry(SymbolOf(outer, op.inputs[i]), parameter);
       if (body != inner.end() && i < (*body)->results.size()) carry((*body)->results[i], parameter);
+    }
+  }
+}
+
+// By name, as the branches' placeholders are put in one order only after they have been recorded.
+void Wiring::ConnectCaptures(Graph& outer, const GraphOp& op, const Graph& branch) {
+  for (const Symbol parameter : branch.parameters) {
+    for (const std::string& input : op.inputs) {
+      if (!IsNamedAfter(outputs_[parameter].node, input)) continue;
+      const Symbol captured = SymbolOf(outer, input);
+      outputs_[parameter].carried.push_back(captured);
     }
   }
 }

@@ -73,6 +73,7 @@ class Wiring {
 
   // In tfdbg_v2_borders.cc.
   void ConnectControlFlow(Graph& outer, const GraphOp& op, const std::vector<Graph*>& inner);
+  void ConnectCaptures(Graph& outer, const GraphOp& op, const Graph& branch);
   void ConnectUnrecordedCalls(Graph& outer);
   static std::vector<Graph*> ClaimGraphs(Graph& outer, const GraphOp& op);
   static Graph::Role RoleOf(const Graphs::Graph& declared);
