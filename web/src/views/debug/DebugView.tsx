@@ -11,6 +11,7 @@ import type { ViewProps } from "../registry";
 import { NothingToDebug } from "./Absences";
 import { useDebugSync, useDumpList } from "./data/dumps";
 import { NO_CHOICE, resolve, type Target } from "./data/target";
+import { useVictims } from "./data/victims";
 import { Inspector } from "./Inspector";
 import { Breakpoints } from "./jobs/Breakpoints";
 import { DumpList, JobList } from "./jobs/Lists";
@@ -26,10 +27,11 @@ export default function DebugView({ catalog }: ViewProps) {
   const { jobs, error: jobsError } = useJobs();
   const { dumps, error: dumpsError } = useDumpList();
   const link = useDebugLink();
+  const victims = useVictims();
   const error = jobsError ?? dumpsError;
 
   if (jobs && dumps) {
-    const target = resolve(link, jobs, dumps);
+    const target = resolve(link, jobs, dumps, victims);
     if (target.choice === NO_CHOICE) return <NothingToDebug roots={catalog.roots} />;
     return <Workspace jobs={jobs} dumps={dumps} target={target} error={error} />;
   }

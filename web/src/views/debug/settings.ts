@@ -21,7 +21,7 @@ export const useDebugSettings = createUrlStore({
   slice: textField("part"),
   /** "auto" shows a few values as numbers, and many as a heat map. */
   display: choiceField<Display | "auto">("show", DISPLAYS, "auto"),
-  /** The workers that commands and new breakpoints go to. Ranks of one run wait for one another. */
+  /** The workers that commands and new breakpoints go to. The ranks of a training wait for one another. */
   scope: choiceField<Scope>("steer", ["worker", "run", "all"], "run"),
 });
 

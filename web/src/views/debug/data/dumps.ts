@@ -5,6 +5,7 @@ import { describeError } from "../../../api/http";
 import { Refresher } from "../../../api/refresher";
 import { isInSight, onSightChange } from "../../../api/visibility";
 import { refreshJobs, useJobs } from "../../../state/jobs";
+import { findVictims } from "./victims";
 
 const PERIOD_MS = 1000;
 /** While a worker is about to answer. */
@@ -22,6 +23,8 @@ const refresher = new Refresher(async () => {
     useDumpList.setState({ error: describeError(error) });
   }
 });
+
+const victimFinder = new Refresher(() => findVictims(useJobs.getState().jobs ?? []));
 
 function isAnswerDue(): boolean {
   const { jobs, error } = useJobs.getState();
@@ -44,10 +47,13 @@ function startSync(): () => void {
     setInterval(refresh, PERIOD_MS),
     setInterval(() => isInSight() && isAnswerDue() && refreshJobs(), EAGER_PERIOD_MS),
   ];
-  const unsubscribe = onSightChange(refresh);
+  const subscriptions = [
+    onSightChange(refresh),
+    useJobs.subscribe(({ jobs }, previous) => jobs !== previous.jobs && victimFinder.soon()),
+  ];
   return () => {
     for (const timer of timers) clearInterval(timer);
-    unsubscribe();
+    for (const unsubscribe of subscriptions) unsubscribe();
     refresher.cancel();
   };
 }

@@ -16,6 +16,8 @@ test("the likeliest is a trip, a pause, the newest capture, and last a job that 
   const paused = jobOf("paused", { state: "paused", cause: "viewer" });
   const stopped = jobOf("stopped", { state: "paused", cause: "break_on" });
   expect(likeliest([running, paused, stopped], DUMPS).job).toBe("a/stopped");
+  const victim = { ...stopped, worker: "victim" };
+  expect(likeliest([victim, stopped], DUMPS, new Set(["a/victim"])).job).toBe("a/stopped");
   expect(likeliest([running, paused], DUMPS).job).toBe("a/paused");
   expect(likeliest([running, { ...stopped, state: "killed" }], DUMPS).dump).toBe("new");
   expect(likeliest([running], []).job).toBe("a/running");

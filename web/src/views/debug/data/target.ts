@@ -31,8 +31,12 @@ export function isStoppedByTrip(job: Job): boolean {
   return isPaused(job) && (job.debug?.cause === "breakpoint" || job.debug?.cause === "break_on");
 }
 
-export function likeliest(jobs: readonly Job[], dumps: readonly DumpEntry[]): Choice {
-  const alive = jobs.filter(isAlive);
+const NOBODY: ReadonlySet<string> = new Set();
+
+/** `victims` come last, since their captures only point at other workers. */
+export function likeliest(jobs: readonly Job[], dumps: readonly DumpEntry[], victims = NOBODY): Choice {
+  const rank = (job: Job) => Number(victims.has(keyOf(job)));
+  const alive = jobs.filter(isAlive).sort((a, b) => rank(a) - rank(b));
   const urgent =
     alive.find(isStoppedByTrip) ?? alive.find(isPaused) ?? alive.find((job) => job.debug?.tripped);
   const newest = savedDumps(dumps).at(0);
@@ -41,8 +45,13 @@ export function likeliest(jobs: readonly Job[], dumps: readonly DumpEntry[]): Ch
   return job ? { dump: null, job: keyOf(job) } : NO_CHOICE;
 }
 
-export function resolve(asked: Choice, jobs: readonly Job[], dumps: readonly DumpEntry[]): Target {
-  const choice = asked.dump === null && asked.job === null ? likeliest(jobs, dumps) : asked;
+export function resolve(
+  asked: Choice,
+  jobs: readonly Job[],
+  dumps: readonly DumpEntry[],
+  victims = NOBODY,
+): Target {
+  const choice = asked.dump === null && asked.job === null ? likeliest(jobs, dumps, victims) : asked;
   const revisionOf = (dump: string | null) => dumps.find(({ name }) => name === dump)?.revision ?? "";
   // A paused worker's capture goes with the pause, so a link to it stands for the worker.
   const job = jobs.find((job) =>

@@ -8,8 +8,9 @@ import { Problem } from "../parts";
 import { useDebugSettings } from "../settings";
 import { useAttempt } from "../useAttempt";
 import { describeCondition } from "../wording";
-import { canControl, setBreakpoint, workersIn } from "./actions";
+import { setBreakpoint } from "./actions";
 import { type Draft, EMPTY_DRAFT, toCondition } from "./draft";
+import { canControl, workersIn } from "./scope";
 
 const TEST_NAMES: Record<Condition["test"], string> = {
   non_finite: "Has Inf or NaN",

@@ -7,7 +7,8 @@ import { type Scope, setSettings, useDebugSettings } from "../settings";
 import { useAttempt } from "../useAttempt";
 import { useKeys } from "../useKeys";
 import { describeActivity } from "../wording";
-import { command, workersIn } from "./actions";
+import { command } from "./actions";
+import { workersIn } from "./scope";
 
 /** Not `disabled`, which would drop the focus at every step. */
 function Action({
@@ -71,7 +72,7 @@ function ScopeSelect({ job, jobs }: { job: Job; jobs: readonly Job[] }) {
   const [inRun, inAll] = [workersIn("run", job, jobs).length, workersIn("all", job, jobs).length];
   if (inAll < 2) return null;
   const choices = new Map<Scope, string>([["worker", "This worker"]]);
-  if (inRun > 1 && inRun < inAll) choices.set("run", `This run's ${inRun} workers`);
+  if (inRun > 1 && inRun < inAll) choices.set("run", `This training's ${inRun} workers`);
   choices.set("all", `All ${inAll} workers`);
   return (
     <select

@@ -7,6 +7,7 @@ import { keyOf } from "../../../state/workers";
 import { RunDot } from "../../../ui/chips";
 import { formatCount, formatWallTime } from "../../../ui/format";
 import { isStoppedByTrip, savedDumps } from "../data/target";
+import { useVictims } from "../data/victims";
 import { describeActivity, stateOf } from "../wording";
 
 const PAGE_SIZE = 50;
@@ -20,6 +21,7 @@ interface JobListProps {
 
 /** A sweep leaves hundreds of ended workers. They are listed only if they tripped. */
 export function JobList({ jobs, labels, chosen }: JobListProps) {
+  const victims = useVictims();
   const listed = jobs.filter((job) => isAlive(job) || job.debug?.tripped || job === chosen);
   if (listed.length === 0) return null;
   return (
@@ -48,8 +50,10 @@ export function JobList({ jobs, labels, chosen }: JobListProps) {
                   <span className={`state ${state}`}>{state}</span>
                 </span>
                 {trip && (
-                  <small className="tripped" title={trip.reason}>
-                    Tripped at step {formatCount(trip.step ?? "?")}
+                  <small className={victims.has(key) ? "tripped victim" : "tripped"} title={trip.reason}>
+                    {victims.has(key)
+                      ? "Got bad values from others"
+                      : `Tripped at step ${formatCount(trip.step ?? "?")}`}
                   </small>
                 )}
               </button>

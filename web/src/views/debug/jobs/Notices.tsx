@@ -4,6 +4,7 @@ import { isAlive, isPaused } from "../../../state/holds";
 import { keyOf } from "../../../state/workers";
 import { formatCount } from "../../../ui/format";
 import { isStoppedByTrip } from "../data/target";
+import { useVictims } from "../data/victims";
 import { Problem } from "../parts";
 
 interface Props {
@@ -15,9 +16,11 @@ interface Props {
 
 /** What is wrong with the job that is shown, and which other one wants attention. */
 export function Notices({ job, jobs, labels, error }: Props) {
+  const victims = useVictims();
   if (error !== null)
     return <Problem>{`The server does not answer. This page keeps trying. (${error})`}</Problem>;
-  const other = job && isStoppedByTrip(job) ? undefined : jobs.find(isStoppedByTrip);
+  const isCulprit = (job: Job) => isStoppedByTrip(job) && !victims.has(keyOf(job));
+  const other = job && isCulprit(job) ? undefined : jobs.find(isCulprit);
   const pastTrip = job && !isPaused(job) && job.debug?.state !== "pausing" ? job.debug?.tripped : null;
   return (
     <>

@@ -1,22 +1,11 @@
 import type { Command, Condition, Job } from "../../../api/debugControl";
 import type { WorkerName } from "../../../api/live";
-import { isAlive, NO_HOLD } from "../../../state/holds";
+import { NO_HOLD } from "../../../state/holds";
 import { control, useJobs } from "../../../state/jobs";
 import { keyOf } from "../../../state/workers";
-import type { Scope } from "../settings";
 import { describeCondition, patternOf } from "../wording";
 
 const MOST_KEPT = 8;
-
-export function canControl(job: Job): boolean {
-  return isAlive(job) && job.debug !== null && job.cannot_control === null;
-}
-
-/** The workers that a command goes to, when `job` is the one shown. */
-export function workersIn(scope: Scope, job: Job, jobs: readonly Job[]): Job[] {
-  if (scope === "worker") return [job].filter(canControl);
-  return jobs.filter((other) => canControl(other) && (scope === "all" || other.run === job.run));
-}
 
 function holdOn(worker: WorkerName) {
   return useJobs.getState().holds.get(keyOf(worker)) ?? NO_HOLD;
