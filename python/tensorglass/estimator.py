@@ -8,6 +8,8 @@ import weakref
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from tensorglass._estimator.debug.gate import add_gates
+from tensorglass._estimator.debug.session import DebugSession
 from tensorglass._estimator.evaluation import Evaluation
 from tensorglass._estimator.framework import tf
 from tensorglass._estimator.live_catalog import Published, is_in_graph
@@ -31,7 +33,8 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
     """Saves the graph, its summaries, histograms of its weights, and traces with their timelines.
 
     `logdir` may be the Estimator's `model_dir`. The options are those of `tensorglass.Monitor`.
-    Wrong options raise here. After that nothing does: a failure is one warning.
+    Wrong options raise here. After that only the debugger does, with `BreakError`: a failure is
+    one warning.
     """
 
     def __init__(self, logdir: PathLike, **options: Unpack[Options]) -> None:
@@ -71,11 +74,21 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
 
     def begin(self) -> None:
         self._share(self._monitor)
+        if self._monitor.debugger.is_armed:
+            with self._guard("prepare to check steps before their update"):
+                graph = tf.get_default_graph()
+                if (around := Surroundings(graph)).mode == "train":
+                    add_gates(graph, around, self._logdir)
 
     def after_create_session(self, session: Any, coord: Any) -> None:
         with self._guard("start logging the session"):
-            if session not in self._recorders and (recorder := self._make_recorder(session)):
-                self._recorders[session] = recorder
+            around = Surroundings(session.graph)
+            if session in self._recorders or around.mode == "predict" or self._is_redundant(around):
+                return
+            recorder = self._recorders[session] = self._make_recorder(session, around)
+            with self._guard("start the debugger"):
+                monitor = self._monitor
+                recorder.debug = DebugSession(session, around, monitor, self._logdir, self._guard)
 
     def before_run(self, run_context: Any) -> Any:
         try:
@@ -96,6 +109,9 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
         with self._guard("finish logging the session"):
             if recorder := self._recorders.pop(session, None):
                 recorder.end(session)
+                # An evaluation is debugged through the training's channel.
+                if isinstance(recorder, Evaluation) and not self._recorders:
+                    self._monitor.close()
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy takes no part in the sessions that are open."""
@@ -108,10 +124,7 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
     def _guard(self) -> Guard:
         return _guard_of(self._logdir)
 
-    def _make_recorder(self, session: Any) -> Recorder | None:
-        around = Surroundings(session.graph)
-        if around.mode == "predict" or self._is_redundant(around):
-            return None
+    def _make_recorder(self, session: Any, around: Surroundings) -> Recorder:
         if around.mode == "eval":
             return self._make_evaluation(session, around)
         # Hooks that began after this one may have opened the folder since.
@@ -130,10 +143,14 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
         )
 
     def _is_redundant(self, around: Surroundings) -> bool:
-        """Of several hooks for one run, as from both `hooks` and `model_fn`, the first logs it."""
+        """Of several hooks for one run, as from both `hooks` and `model_fn`, the first logs it.
+
+        An armed one comes before the others, since they would not stop the run.
+        """
         run = self._monitor.logdir
         rivals = [hook for hook in around.hooks if isinstance(hook, Hook)]
         rivals = [hook for hook in rivals if is_same_folder(hook._monitor.logdir, run)]
+        rivals.sort(key=lambda hook: not hook._monitor.debugger.is_armed)
         return self in rivals and rivals[0] is not self
 
     def _make_evaluation(self, session: Any, around: Surroundings) -> Evaluation:
@@ -147,6 +164,9 @@ class Hook(tf.train.SessionRunHook):  # type: ignore[misc]
                 **self._options,
                 "run": name,
                 "live": False,
+                "debug": False,
+                "break_on": None,
+                "on_break": "raise",
                 "trace_at": None if is_early else steps,
             }
             self._eval_monitors[folder] = SharingMonitor(parent, **options)

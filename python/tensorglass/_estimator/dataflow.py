@@ -14,7 +14,9 @@ _CALLS = {"If", "While", "Case", "StatefulPartitionedCall"}
 _FORWARDS = {"Identity", "Switch", "RefSwitch", "Enter", "RefEnter"}
 _TAKES_INPUT = re.compile(r"IteratorGetNext|Dequeue|ReaderRead|Unstage")
 _ITERATORS = re.compile(r"Iterator(V\d|FromStringHandle(V\d)?)?$")
-_READS = {"Variable", "VariableV2", "VarHandleOp", "ReadVariableOp", "VarIsInitializedOp"}
+PLACEHOLDERS = {"Placeholder", "PlaceholderV2"}
+VARIABLES = {"Variable", "VariableV2", "VarHandleOp"}
+_READS = {*VARIABLES, "ReadVariableOp", "VarIsInitializedOp"}
 
 
 class Dataflow:
@@ -62,6 +64,36 @@ def origin_of(tensor: Any) -> Any:
     while tensor.op.type in _FORWARDS:
         tensor = tensor.op.inputs[0]
     return tensor.op
+
+
+def variables_written_by(op: Any) -> list[Any]:
+    """The ops of those variables."""
+    if op.type in _CALLS:
+        targets = [tensor for tensor in _written_by_call(op) if tensor.dtype == tf.resource]
+    elif _OPTIMIZES.match(op.type):
+        targets = [tensor for tensor in op.inputs if is_reference(tensor)]
+    else:
+        targets = op.inputs[:1] if _WRITES.match(op.type) else []
+    return [origin for origin in map(origin_of, targets) if origin.type in VARIABLES]
+
+
+def is_reference(tensor: Any) -> bool:
+    return bool(tensor.dtype == tf.resource or tensor.dtype != tensor.dtype.base_dtype)
+
+
+def downstream_of(ops: Iterable[Any], among: set[Any]) -> set[Any]:
+    """The ops themselves, and all that wait for them."""
+    followers: dict[Any, list[Any]] = {}
+    for op in among:
+        for earlier in (*(tensor.op for tensor in op.inputs), *op.control_inputs):
+            followers.setdefault(earlier, []).append(op)
+    found = set()
+    pending = list(ops)
+    while pending:
+        if (op := pending.pop()) not in found:
+            found.add(op)
+            pending += followers.get(op, ())
+    return found
 
 
 def takes_input(op: Any) -> bool:

@@ -46,6 +46,7 @@ class Evaluation(Recorder):
         self._trace: Any = None
 
     def _prepare(self, arguments: Any) -> Any:
+        self._debug_step(self._step, "eval")
         # Images and the like come from the first batch, and scalars from all.
         if self._summaries is None or self._batches == 1:
             sources = [s for s in self._sources if self._batches == 0 or s.is_scalar()]

@@ -65,12 +65,12 @@ def leaving_backward(ops: list[Any]) -> Iterator[tuple[Any, Any]]:
         derived = _DERIVES.search(op.name) if BACKWARD.search(tensor.op.name) else None
         if derived is None or tensor.shape.ndims is None or not tensor.dtype.is_floating:
             continue
-        forward = _op_named(op.graph, derived["forward"])
+        forward = op_named(op.graph, derived["forward"])
         if forward is not None and "Gather" not in forward.type:
             yield tensor, forward
 
 
-def _op_named(graph: Any, name: str) -> Any:
+def op_named(graph: Any, name: str) -> Any:
     try:
         return graph.get_operation_by_name(name)
     except KeyError:

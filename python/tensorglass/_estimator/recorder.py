@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import abc
-from typing import Any
+from typing import Any, Literal
 
 from tensorglass._estimator.dataflow import Dataflow
+from tensorglass._estimator.debug.session import DebugSession
 from tensorglass._estimator.summaries import find_sources
 from tensorglass._estimator.surroundings import Surroundings
 from tensorglass._estimator.traces import Tracer
@@ -29,6 +30,7 @@ class Recorder(abc.ABC):
             self._sources = find_sources(session.graph, around.summaries_saved_within(logdir))
         self._context: Any = None
         self._request: Any = None
+        self.debug: DebugSession | None = None
 
     def before_run(self, context: Any) -> Any:
         # A hook that is listed twice is called twice for each run.
@@ -43,6 +45,8 @@ class Recorder(abc.ABC):
             self._record(context.session, values, is_traced=request.options is not None)
 
     def end(self, session: Any) -> None:
+        if self.debug is not None:
+            self.debug.end(session)
         self._monitor.close()
         self._monitor.flush()
 
@@ -52,6 +56,11 @@ class Recorder(abc.ABC):
 
     @abc.abstractmethod
     def _record(self, session: Any, values: Any, is_traced: bool) -> None: ...
+
+    def _debug_step(self, step: int, mode: Literal["train", "eval"]) -> None:
+        """Within `_prepare`."""
+        if self.debug is not None:
+            self.debug.before_step(self._context, step, mode)
 
     def _analyse(self, arguments: Any) -> tuple[set[Any], set[str]]:
         """The ops that the caller's run executes, and the names of the tensors that it feeds."""

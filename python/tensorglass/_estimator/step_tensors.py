@@ -29,7 +29,7 @@ class StepTensors:
         self._weights = {weight.name.partition(":")[0] for weight in flow.weights}
         # In the order of their making, in which an op follows its inputs.
         self._ops = [op for op in flow.graph.get_operations() if op in ran]
-        self._nested = _nested_ops(self._ops)
+        self._nested = nested_ops(self._ops)
 
     def why_not(self, tensor: Any) -> str | None:
         """Why the step cannot hand the tensor over. Trying would fail it, or make it do more."""
@@ -103,7 +103,7 @@ def _before_reshaping(tensor: Any) -> Any:
     return tensor.op
 
 
-def _nested_ops(ops: list[Any]) -> set[Any]:
+def nested_ops(ops: list[Any]) -> set[Any]:
     """Those inside a loop or a branch. `Graph.is_fetchable` misses them in an imported graph."""
     depths: dict[Any, int] = {}
     for op in ops:

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensorglass._estimator.dataflow import Dataflow, is_repeatable, takes_input
+from tensorglass._estimator.dataflow import PLACEHOLDERS, Dataflow, is_repeatable, takes_input
 from tensorglass._estimator.framework import tf
 from tensorglass._monitoring.guard import Guard
 
 _TASK = "save a summary"
-_PLACEHOLDERS = {"Placeholder", "PlaceholderV2"}
 
 
 class Source(NamedTuple):
@@ -103,7 +102,7 @@ class Summaries:
         handed_over, ops = self._cut(source.tensors)
         for op in ops - self._ran:
             self._check(op)
-        if all(is_repeatable(op) and op.type not in _PLACEHOLDERS for op in ops & self._ran):
+        if all(is_repeatable(op) and op.type not in PLACEHOLDERS for op in ops & self._ran):
             self._after_step.append(source)
             self._handed_over.update(handed_over)
             self.fetches.update(handed_over)
@@ -137,7 +136,7 @@ class Summaries:
         return bool(is_plain and graph.is_fetchable(op) and graph.is_feedable(tensor))
 
     def _check(self, op: Any) -> None:
-        if op.type in _PLACEHOLDERS and op.outputs[0].name not in self._fed:
+        if op.type in PLACEHOLDERS and op.outputs[0].name not in self._fed:
             raise ValueError(f"it needs the placeholder {op.name!r}, which the step does not feed")
         if takes_input(op):
             raise ValueError(

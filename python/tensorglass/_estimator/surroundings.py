@@ -18,7 +18,7 @@ _MODES = {"_train_model": "train", "_evaluate_run": "eval", "predict": "predict"
 
 
 class Surroundings:
-    """To be made within `after_create_session`."""
+    """To be made within `after_create_session`, or within `begin`, where it knows no hooks."""
 
     def __init__(self, graph: Any) -> None:
         creator = next(_frames_in("monitored_session", "create_session"), None)
@@ -37,6 +37,11 @@ class Surroundings:
             self.eval_dir = call.f_locals["output_dir"]
             self.metrics = dict(call.f_locals["eval_dict"])
             del self.metrics[tf.GraphKeys.GLOBAL_STEP]
+        # The EstimatorSpec of a training.
+        self.spec: Any = None
+        if call is not None and self.mode == "train":
+            training = next(_frames_in("estimator", "_train_with_estimator_spec"), None)
+            self.spec = training.f_locals["estimator_spec"] if training else None
 
     def summaries_saved_within(self, folder: str) -> list[Any]:
         return [

@@ -89,6 +89,9 @@ class Training(Recorder):
     def _prepare(self, arguments: Any) -> Any:
         kind = self._kind_of(arguments)
         if not kind.is_step:
+            # In a plain session, this is how a script evaluates.
+            if self.debug is not None and self.debug.computes_loss(arguments):
+                self._debug_step(self._step, "eval")
             return None
         self._has_stepped = True
         if self._global_step is None:
@@ -97,6 +100,7 @@ class Training(Recorder):
             # Never backwards, or an interval would be due twice.
             step = max(self._expected, self._step + 1)
         self._expected = step
+        self._debug_step(step, "train")
         self._due = _NOTHING_DUE if self._must_wait else self._monitor.due(step)
         self._must_wait = False
         options = self._tracer.start() if self._monitor.trace_is_due(step) else None

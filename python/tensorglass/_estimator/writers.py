@@ -14,14 +14,14 @@ from tensorglass._estimator.framework import tf
 from tensorglass._monitoring.monitor import Monitor
 from tensorglass._writing.summary_writer import LazyWriter, SummaryWriter
 
-_WRITERS: dict[str, SummaryWriter] = {}
+_WRITERS: dict[str, LazyWriter] = {}
 
 
 class SharingMonitor(Monitor):
     """Writes with its folder's shared writer, which it leaves open when it is closed."""
 
     @property
-    def writer(self) -> SummaryWriter:
+    def writer(self) -> LazyWriter:
         folder = os.fspath(super().writer.log_dir)
         if folder not in _WRITERS:
             real = os.path.realpath(folder)

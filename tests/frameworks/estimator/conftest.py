@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-pytest.register_assert_rewrite("estimator_logs", "program", "graphs")
+pytest.register_assert_rewrite("estimator_debugging", "estimator_logs", "program", "graphs")
 
 
 @pytest.fixture
@@ -13,6 +13,14 @@ def warnings(caplog):
         for record in caplog.get_records("call")
         if record.name == "tensorglass" and record.levelno >= logging.WARNING
     ]
+
+
+@pytest.fixture
+def viewer(tmp_path, tmp_path_factory):
+    from estimator_debugging import viewer_of
+
+    with viewer_of(tmp_path, tmp_path_factory.mktemp("state")) as started:
+        yield started
 
 
 @pytest.fixture(autouse=True)
