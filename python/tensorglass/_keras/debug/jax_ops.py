@@ -12,8 +12,8 @@ import jax
 import jax.numpy as jnp
 from jax.extend.core import ClosedJaxpr, Literal, jaxpr_as_fun
 
-from tensorglass._debugging.recording import Input, Recording
-from tensorglass._keras.debug.naming import Frame, OpNames, is_machinery, telling_frames
+from tensorglass._debugging.recording import Recording
+from tensorglass._keras.debug.naming import Frame, OpNames, is_machinery, telling_frames, to_input
 from tensorglass._keras.debug.step_taps import UNRECORDED
 
 _ALWAYS_ENTERED = {"remat2", "checkpoint", "closed_call", "core_call"}
@@ -154,7 +154,7 @@ def record(
             ids = recording.add_op(
                 names.make(*scopes, *["backward"] * is_backward, op_type),
                 op_type,
-                [Input(v.id, _readable(v.array), "constant") for v in _wholes(op.inputs)],
+                [to_input(v.id, _readable(v.array)) for v in _wholes(op.inputs)],
                 [_readable(value.array) for value in outputs],
                 pass_="backward" if is_backward else "forward",
                 device=device_of(outputs[0].array),

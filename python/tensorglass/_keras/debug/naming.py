@@ -10,7 +10,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import keras
+import numpy as np
 
+from tensorglass._arrays import to_array
+from tensorglass._debugging.recording import Input
 from tensorglass._monitoring.tensors import flatten
 
 Frame = tuple[str, int, str]
@@ -40,6 +43,13 @@ def named_data(batch: Any) -> dict[str, Any]:
     elif not isinstance(batch, (tuple, list)):
         batch = {"x": batch}
     return {name: leaf for name, leaf in flatten(batch, "batch") if hasattr(leaf, "shape")}
+
+
+def to_input(found: int | None, value: Any) -> Input:
+    """A bad constant, such as a mask's -Inf, has no layer or line. The op that takes it has."""
+    if found is None and value is not None and not np.isfinite(to_array(value)).all():
+        return Input(None, name="constant that is not finite")
+    return Input(found, value, "constant")
 
 
 def telling_frames(innermost_first: Iterable[Frame]) -> list[Frame]:

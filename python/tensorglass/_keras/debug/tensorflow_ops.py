@@ -14,8 +14,8 @@ from tensorflow.python import pywrap_tfe
 from tensorflow.python.eager import backprop, imperative_grad
 from tensorflow.python.framework import op_callbacks
 
-from tensorglass._debugging.recording import Input, Recording
-from tensorglass._keras.debug.naming import Frame, OpNames, telling_frames
+from tensorglass._debugging.recording import Recording
+from tensorglass._keras.debug.naming import Frame, OpNames, telling_frames, to_input
 from tensorglass._keras.debug.step_taps import UNRECORDED
 from tensorglass._monitoring.guard import Guard
 
@@ -124,7 +124,7 @@ class TensorFlowOps:
         ids = self._recording.add_op(
             name,
             op_type,
-            [Input(self.id_of(value), _readable(value), "constant") for value in inputs],
+            [to_input(self.id_of(value), _readable(value)) for value in inputs],
             [_readable(output) for output in outputs],
             pass_="backward" if is_backward else "forward",
             device=_device(outputs[0]),
