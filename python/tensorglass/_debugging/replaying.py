@@ -10,9 +10,8 @@ from tensorglass._debugging.watch import CannotReplay
 from tensorglass._monitoring.guard import describe_error
 
 _OFFER = (
-    'So this capture has only its results. To find the op, train with check="ops", which checks '
-    "every op as it runs and makes each step slower, by about half in a large model and by more "
-    "in a small one."
+    'To find the op, train with check="ops", which checks every op as it runs. That makes each '
+    "step slower: by about half or more in PyTorch, and several times where a step is compiled."
 )
 
 
@@ -20,7 +19,7 @@ def record_again(
     replay: Callable[[Recording], object], make: Callable[[], Recording], expects_fault: bool
 ) -> Recording:
     """A replay that went otherwise than the step would mislead, so only a note is left of it."""
-    recording = make()
+    recording, offer = make(), _OFFER
     try:
         replay(recording)
         if recording.origins or not expects_fault:
@@ -28,9 +27,10 @@ def record_again(
         failure = "When the step was run again, no op gave Inf or NaN."
     except CannotReplay as error:
         failure = f"The step could not be run again: {str(error).rstrip('.')}."
+        offer = _OFFER if error.offers_ops else ""
     except Exception as error:
         logging.getLogger("tensorglass").debug("Could not replay a step", exc_info=error)
         failure = f"The step could not be run again: {describe_error(error)}."
     empty = make()
-    empty.note(f"{failure} {_OFFER}")
+    empty.note(f"{failure} So this capture has only its results. {offer}".rstrip())
     return empty

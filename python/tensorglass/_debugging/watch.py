@@ -13,6 +13,11 @@ from tensorglass._debugging.settings import Condition, matches
 class CannotReplay(Exception):  # noqa: N818 - It is an answer, and no error.
     """Its message is a clause that says why the step cannot be run again."""
 
+    def __init__(self, clause: str, *, offers_ops: bool = True) -> None:
+        """`offers_ops` is False where check="ops" would not help either."""
+        super().__init__(clause)
+        self.offers_ops = offers_ops
+
 
 class Report(NamedTuple):
     step: int
