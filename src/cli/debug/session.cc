@@ -159,6 +159,8 @@ void Session::CatchUp() {
     Close();
   }
   if (!paused.empty() && (has_news || !place_)) {
+    // Unless another has more to show, a step stays with the same worker.
+    std::ranges::stable_partition(paused, [&](const Worker& worker) { return worker.folder == last_shown_; });
     TurnToPause(job_.Foremost(paused));
     if (shown_worker_ && paused.size() > 1)
       screen_.Line(fmt::format("Showing {}.", debug::TitleOf(*shown_worker_)));
@@ -173,6 +175,7 @@ void Session::TurnToPause(const Worker& worker) {
   const Result<void> opened = Open(debug::PlaceOf(*capture));
   if (!opened) PrintMessage(opened.error());
   if (opened) shown_worker_ = worker;
+  last_shown_ = worker.folder;
 }
 
 void Session::CatchUpOnTrips(const std::vector<Worker>& workers, bool may_turn) {

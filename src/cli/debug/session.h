@@ -91,6 +91,7 @@ class Session {
   size_t step_ = 0;
   bool has_moved_ = false;
   std::optional<live::Worker> shown_worker_;  // If the dump in view is its pause.
+  std::string last_shown_;                    // The folder of the worker that was shown last.
 
   std::string chosen_;
   Breakpoints breakpoints_;
