@@ -155,7 +155,8 @@ class CallbackContract:
         assert points(evaluation, "loss") == [(5, pytest.approx(seen.result))]
         assert "small/only" in conceptual_graph(evaluation)
         assert "small/only" in conceptual_graph(seen.folder / "predict/prediction")
-        assert not list(seen.folder.glob("*/train"))
+        # That folder has only the channel by which a viewer can pause the evaluation.
+        assert not list(seen.folder.glob("*/train/*tfevents*"))
 
     def test_a_fit_that_ends_early_ends_its_profile(self, trainings):
         seen = trainings("interrupted", may_warn=True)
