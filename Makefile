@@ -79,8 +79,10 @@ test-frameworks:
 	done
 # In these a browser watches each framework's trainer, so they need all the environments.
 ifeq ($(origin FRAMEWORKS),file)
-	TENSORGLASS_BINARY="$(CURDIR)/build/frameworks/jupyter/bin/tensorglass" \
-		build/frameworks/jupyter/bin/python -m pytest tests/frameworks/live $(ARGS)
+	set -e; for name in live debugger; do \
+		TENSORGLASS_BINARY="$(CURDIR)/build/frameworks/jupyter/bin/tensorglass" \
+			build/frameworks/jupyter/bin/python -m pytest tests/frameworks/$$name $(ARGS); \
+	done
 endif
 
 lint: lint-shell lint-python lint-web lint-cpp
