@@ -72,6 +72,21 @@ def test_a_bound_on_a_gradient(tmp_path, viewer):
     np.testing.assert_allclose(gradient, [15, 15 / 2**0.5], rtol=0.01)
 
 
+def test_a_bound_on_the_loss_or_on_a_logged_scalar(tmp_path, viewer):
+    hook = Hook(tmp_path, break_on={"test": "scalar", "above": 50}, **QUIET)
+    with pytest.raises(BreakError) as caught:
+        estimator_in(tmp_path).train(batches(1, 900), hooks=[hook])
+    assert caught.value.step == 2
+    assert viewer.saved(caught.value.capture).values("IteratorGetNext") == 900
+
+    class Logs(tf.train.SessionRunHook):
+        def after_run(self, run_context, run_values):
+            hook.writer.add_scalar("own", 99, 1)
+
+    with pytest.raises(BreakError, match="own"):
+        estimator_in(tmp_path).train(batches(1, 1), hooks=[hook, Logs()])
+
+
 def test_a_canned_estimator_with_feature_columns(tmp_path, viewer):
     def input_fn():
         features = {"x": np.float32([[1], [2], [np.inf]]), "word": [["a"], ["b"], ["a"]]}
