@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from bench import (
     chart_query,
     corpus,
+    dumps,
     first_chart,
     flush,
     graph_view,
@@ -33,6 +34,8 @@ PARTS: dict[str, Callable[[Settings], Iterator[Row]]] = {
     "write": training.measure_writer,
     "hooks": training.measure_hooks,
     "live": live.measure,
+    "armed": training.measure_armed_hooks,
+    "dumps": dumps.measure,
 }
 
 

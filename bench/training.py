@@ -18,6 +18,14 @@ HOOKS = [
     ("`Monitor` under JAX", "keras", "jax_hook"),
 ]
 MOST_HOOK_MICROS = 100
+# Each has its Keras backend too, and the prefix of its model's figures.
+ARMED_HOOKS = [
+    ("PyTorch", "torch", "torch_debug", "", [""]),
+    ("Estimator", "estimator", "estimator_debug", "", [""]),
+    ("Keras on TensorFlow", "keras", "keras_debug", "tensorflow", ["", "dense_"]),
+    ("Keras on JAX", "keras", "keras_debug", "jax", ["", "dense_"]),
+]
+MOST_ARMED_RATIO = 1.05
 
 
 def measure_writer(settings: Settings) -> Iterator[Row]:
@@ -43,7 +51,22 @@ def measure_hooks(settings: Settings) -> Iterator[Row]:
         )
 
 
-def run_script(environment: str, script: str, rounds: int) -> dict[str, float]:
+def measure_armed_hooks(settings: Settings) -> Iterator[Row]:
+    for name, environment, script, backend, prefixes in ARMED_HOOKS:
+        found = run_script(environment, script, settings.rounds, backend)
+        for prefix in prefixes:
+            bare_step = duration(found[f"{prefix}step_micros_without"] / 1e6)
+            armed, always_on = found[f"{prefix}armed_ratio"], found[f"{prefix}ops_ratio"]
+            yield Row(
+                f'{name} with `break_on="nan"`: a step of {bare_step}, '
+                f"{found[f'{prefix}parameters']:,.0f} parameters",
+                ours=f'{armed:.3f}x as long; {always_on:.1f}x with `check="ops"`',
+                target=f"under {MOST_ARMED_RATIO}x",
+                met=armed < MOST_ARMED_RATIO,
+            )
+
+
+def run_script(environment: str, script: str, rounds: int, backend: str = "") -> dict[str, float]:
     """The median of each figure."""
     prepare(environment)
     command = [
@@ -52,6 +75,8 @@ def run_script(environment: str, script: str, rounds: int) -> dict[str, float]:
     ]
     # The installed wheel is measured, not the checkout.
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    if backend:
+        variables["KERAS_BACKEND"] = backend
     results = []
     for _ in range(rounds):
         done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
