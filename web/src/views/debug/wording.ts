@@ -31,9 +31,9 @@ export function formatNumeric(value: Numeric, dtype: string | null): string {
   return dtype === "float64" ? formatExact(Number(value)) : formatSingle(Number(value));
 }
 
-export function describeRange({ min, max }: Health, digits = 3): string | null {
+function describeRange({ min, max }: Health): string | null {
   if (min === null || max === null) return null;
-  const [low, high] = [min, max].map((end) => formatRounded(Number(end), digits));
+  const [low, high] = [min, max].map((end) => formatRounded(Number(end), min === max ? 4 : 2));
   return low === high ? low : `${low} … ${high}`;
 }
 

@@ -60,18 +60,18 @@ export function Details({ inspection, tensor }: { inspection: Inspection; tensor
   ];
   return (
     <section className="debug-pane debug-details" aria-label="Details">
-      <header>
-        <h2>{tensor.name}</h2>
-        <button
-          type="button"
-          className="link"
-          onClick={() => openStepGraph(inspection.subject.dump, tensor.step_index, tensor.id)}
-        >
-          Show on graph
-        </button>
-      </header>
+      <h2>{tensor.name}</h2>
       <div key={tensor.id}>
-        <p className="muted">{facts.filter(Boolean).join(" · ")}</p>
+        <p className="muted">
+          {facts.filter(Boolean).join(" · ")} ·{" "}
+          <button
+            type="button"
+            className="debug-jump"
+            onClick={() => openStepGraph(inspection.subject.dump, tensor.step_index, tensor.id)}
+          >
+            Show on graph
+          </button>
+        </p>
         <Figures health={tensor.health} />
         {tensor.blame !== "none" && (
           <p className={`debug-blame ${tensor.blame}`}>{BLAME_HINTS[tensor.blame]}</p>

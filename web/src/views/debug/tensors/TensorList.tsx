@@ -29,7 +29,9 @@ function Cells({ row, showsStep }: { row: Row; showsStep: boolean }) {
         <span className="clip-start">
           <bdi>{row.name}</bdi>
         </span>
-        {row.pass === "backward" && <abbr title="In the backward pass">bwd</abbr>}
+        {row.pass === "backward" && !row.name.startsWith("backward/") && (
+          <abbr title="In the backward pass">bwd</abbr>
+        )}
       </span>
       {[row.op, shape, row.dtype, row.device && shortDevice(row.device)].map((text, column) => (
         <span key={TITLES[column + 1]} role="gridcell" title={text ?? undefined}>

@@ -84,8 +84,9 @@ export function Numbers({ part, cursor, jump, onCursor }: Props) {
 
   function textOf(value: Numeric | undefined): string {
     if (value === undefined) return "";
-    const exact = formatNumeric(value, dtype);
-    return exact.length > LONGEST_TEXT ? formatRounded(Number(value)) : exact;
+    const number = Number(value);
+    const text = Number.isInteger(number) ? formatNumeric(value, dtype) : formatRounded(number, 5);
+    return text.length > LONGEST_TEXT ? formatRounded(number, 3) : text;
   }
 
   const labelOf = (axis: number, position: number) => spans[axis] && indexAlong(spans[axis], position);

@@ -19,7 +19,7 @@ import { type Part, usePart } from "./usePart";
 const MOST_NUMBERS_AT_FIRST = 100;
 
 const DISPLAY_TEXT: Record<Display, { title: string; hint: string }> = {
-  numbers: { title: "Numbers", hint: "Every value, exactly" },
+  numbers: { title: "Numbers", hint: "Every value. The chosen one is given exactly." },
   heat: { title: "Heat map", hint: "The last axis across, and the others down" },
   histogram: { title: "Histogram", hint: "How the finite values are spread" },
 };
