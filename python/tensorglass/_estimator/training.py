@@ -13,7 +13,8 @@ from tensorglass._estimator.recorder import Recorder
 from tensorglass._estimator.summaries import Summaries
 from tensorglass._estimator.surroundings import Surroundings
 from tensorglass._monitoring.guard import Guard
-from tensorglass._monitoring.monitor import Due, Monitor
+from tensorglass._monitoring.monitor import Monitor
+from tensorglass._monitoring.step_log import Due
 
 _MOST_KINDS_OF_RUN = 256
 _NOTHING_DUE = Due(False, False)

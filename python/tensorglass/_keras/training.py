@@ -13,8 +13,8 @@ from tensorglass._keras.debug.calls import DebuggedCalls
 from tensorglass._keras.fit_exit import FitExit
 from tensorglass._keras.live_steps import LiveSteps
 from tensorglass._keras.runs import Runs
-from tensorglass._monitoring.monitor import Due
 from tensorglass._monitoring.recorders import RECORDERS
+from tensorglass._monitoring.step_log import Due
 
 
 @dataclass

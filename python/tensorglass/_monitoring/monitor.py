@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import os
-import time
 import weakref
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from tensorglass._arrays import to_number
 from tensorglass._debugging.debugger import Debugger
 from tensorglass._debugging.settings import Allow, BreakOn, Check, OnBreak, to_settings
 from tensorglass._debugging.watch import Watch
-from tensorglass._monitoring import tensors as measure
 from tensorglass._monitoring.cluster import find_worker
 from tensorglass._monitoring.guard import Guard
 from tensorglass._monitoring.live import Live
 from tensorglass._monitoring.loop_tensors import LoopTensors
 from tensorglass._monitoring.profilers import StepProfiler
 from tensorglass._monitoring.schedule import Chosen, Every, Interval, Steps, to_seconds
+from tensorglass._monitoring.step_log import Due, StepLog
 from tensorglass._monitoring.system import SystemSampler
 from tensorglass._writing.arguments import PathLike, resolve_folder, to_integer
 from tensorglass._writing.base_writer import LatestStep
@@ -47,11 +45,6 @@ class Options(TypedDict, total=False):
     check: Check
     allow: Allow
     capture_mb: float
-
-
-class Due(NamedTuple):
-    scalars: bool
-    histograms: bool
 
 
 _NOTHING_DUE = Due(False, False)
@@ -110,20 +103,18 @@ class Monitor:
         self._sampler: SystemSampler | None = None
         self._profiler: StepProfiler | None = None
         self._latest = LatestStep()
-        self._rate_since: tuple[int, float] | None = None
-        # The step of the latest scalars, and for each tag whether a break wrote it out of turn.
-        self._written: tuple[int, dict[str, bool]] | None = None
         self._is_started = False
         self._is_live = bool(live)
-        self._make_live()
+        self._make_parts()
 
-    def _make_live(self) -> None:
+    def _make_parts(self) -> None:
         # Weakly, so that a monitor that is dropped finishes at once.
         monitor = weakref.proxy(self)
         # For tensorglass's own hooks.
         self.live = Live(lambda: monitor.logdir, self._guard, self._is_live)
         self.debugger = Debugger(self._debugging, monitor, self.live, self._guard)
         self._loop_tensors = LoopTensors(self.live, self._guard)
+        self._log = StepLog(monitor, self._guard)
 
     @property
     def writer(self) -> SummaryWriter:
@@ -182,8 +173,8 @@ class Monitor:
 
     def _debug(self, watch: Watch, tensors: Any, scalars: Any) -> None:
         watch.end(
-            results=lambda: self._leaves(tensors, "tensors"),
-            scalars=lambda: self._numbers(scalars),
+            results=lambda: self._log.leaves(tensors, "tensors"),
+            scalars=lambda: self._log.numbers(scalars),
             is_own_loop=True,
         )
 
@@ -212,69 +203,15 @@ class Monitor:
         self._record(step, due, tensors, scalars)
 
     def _record(self, step: int, due: Due, tensors: Any, scalars: Any) -> dict[str, Any]:
-        """Returns the tensors by name."""
-        values = self._rate(step) if due.scalars else {}
-        norms = {}
-        leaves = self._leaves(tensors, "tensors") if due.scalars or due.histograms else {}
-        for name, tensor in leaves.items():
-            if measure.is_function(tensor):
-                continue
-            with self._guard("log a tensor", name):
-                if measure.is_scalar(tensor):
-                    values[name] = to_number(tensor)
-                    continue
-                if due.scalars:
-                    norms[name] = measure.norm_of(tensor)
-                if due.histograms and not measure.is_empty(tensor):
-                    self.writer.add_histogram(name, measure.to_magnitudes(tensor), step)
-        if not due.scalars:
-            return leaves
-        values.update(self._numbers(scalars))
-        with self._guard("write scalars"):
-            self._log(step, {**measure.norm_scalars(norms), **values}, is_early=False)
-        return leaves
+        return self._log.record(step, due, tensors, scalars, self.debugger.paused_seconds)
 
     def log_once(self, step: int, scalars: Mapping[str, float]) -> None:
         """For hooks: writes those of the scalars that it has not just written at this step."""
-        self._log(step, scalars, is_early=True)
+        self._log.log(step, scalars, is_early=True)
 
-    def _log(self, step: int, scalars: Mapping[str, float], is_early: bool) -> None:
-        if self._written is None or self._written[0] != step:
-            self._written = (step, {})
-        written = self._written[1]
-        fresh = {
-            tag: value
-            for tag, value in scalars.items()
-            if tag not in written or not (is_early or written[tag])
-        }
-        self.writer.log(fresh, step)
-        written.update(dict.fromkeys(fresh, is_early))
-
-    def _numbers(self, scalars: Any) -> dict[str, float]:
-        numbers = {}
-        for name, scalar in self._leaves(scalars, "scalars").items():
-            with self._guard("log a scalar", name):
-                value = scalar() if measure.is_function(scalar) else scalar
-                numbers.update(
-                    {path: to_number(leaf) for path, leaf in measure.flatten(value, name)}
-                )
-        return numbers
-
-    def _leaves(self, tree: Any, default_name: str) -> dict[str, Any]:
-        leaves: dict[str, Any] = {}
-        with self._guard(f"read the {default_name}"):
-            found = measure.flatten(tree() if measure.is_function(tree) else tree)
-            leaves.update((name or default_name, leaf) for name, leaf in found)
+    def _notice(self, leaves: dict[str, Any]) -> None:
         if self._profiler is not None:
             self._profiler.notice(leaves)
-        return leaves
-
-    def _rate(self, step: int) -> dict[str, float]:
-        now = time.monotonic() - self.debugger.paused_seconds
-        since, self._rate_since = self._rate_since, (step, now)
-        if since is None or step <= since[0]:
-            return {}
-        return {"steps_per_second": (step - since[0]) / (now - since[1])}
 
     def _start(self) -> None:
         self._is_started = True
@@ -302,8 +239,8 @@ class Monitor:
             self._profiler.stop()
         if self._sampler is not None:
             self._sampler.stop()
-        self._sampler, self._rate_since, self._is_started = None, None, False
-        self._written = None
+        self._sampler, self._is_started = None, False
+        self._log.restart()
         if self._writer is not None:
             self._writer.close()
 
@@ -316,12 +253,12 @@ class Monitor:
     def __getstate__(self) -> Mapping[str, Any]:
         """A copy finds its own rank and opens its own file, as it may be in another process."""
         running = {"_writer": None, "_sampler": None, "_profiler": None, "_is_started": False}
-        rebuilt = dict.fromkeys(("live", "debugger", "_loop_tensors", "_rate_since", "_written"))
+        rebuilt = dict.fromkeys(("live", "debugger", "_loop_tensors", "_log"))
         return {**vars(self), **running, **rebuilt}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         vars(self).update(state)
-        self._make_live()
+        self._make_parts()
 
 
 def _to_system_seconds(system_metrics: object) -> float:

@@ -11,7 +11,8 @@ from torch.nn import Module
 
 from tensorglass._monitoring import tensors as measure
 from tensorglass._monitoring.guard import Guard
-from tensorglass._monitoring.monitor import Due, Monitor
+from tensorglass._monitoring.monitor import Monitor
+from tensorglass._monitoring.step_log import Due
 from tensorglass._torch.models import plain_name
 
 _TASK = "log a tensor"
