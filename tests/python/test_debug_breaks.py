@@ -46,6 +46,8 @@ def test_the_first_bad_tensor_is_named_with_the_callers_line(tmp_path):
     [
         ({"test": "min", "below": 0}, [-2, 1], "The minimum of t is -2, below 0."),
         ({"test": "max", "above": 3}, [1, math.inf], "The maximum of t is inf, above 3."),
+        ({"test": "max", "below": 0}, [-math.inf], "The maximum of t is -inf, below 0."),
+        ({"test": "min", "above": 1}, [math.inf], "The minimum of t is inf, above 1."),
         ({"test": "mean", "above": 3, "below": 1}, [0, 1], "The mean of t is 0.5, below 1."),
         ({"test": "std", "above": 1}, [0, 4], "The standard deviation of t is 2, above 1."),
         ({"test": "norm", "above": np.float32(4)}, [3, 4], "The norm of t is 5, above 4."),
@@ -69,6 +71,20 @@ def test_a_logged_scalar_breaks_once(tmp_path):
         monitor.writer.log({"val": {"loss": 4}}, 3)
         assert "val/loss is 4" in str(break_of(monitor.step, 3))
         assert "loss is NaN" in str(break_of(monitor.step, 4, scalars={"loss": math.nan}))
+
+
+def test_a_tensor_with_no_axes_is_a_scalar_at_every_step(tmp_path):
+    with Monitor(tmp_path, break_on={"test": "scalar", "name": "^loss", "above": 2}) as monitor:
+        monitor.step(0, {"loss": np.float32(1), "losses": FINE})
+        assert "loss is 3, above 2." in str(break_of(monitor.step, 1, {"loss": np.float32(3)}))
+
+
+def test_the_scalars_that_a_break_writes_do_not_break_the_next_step(tmp_path):
+    with Monitor(tmp_path, break_on={"test": "scalar", "name": "rare", "above": 2}) as monitor:
+        monitor.step(0)
+        break_of(monitor.step, 1, scalars={"rare": 3})
+        monitor.step(2)
+    assert os.listdir(tmp_path / CAPTURES) == ["step-1.tgcapture"]
 
 
 def test_what_is_allowed_does_not_break(tmp_path):

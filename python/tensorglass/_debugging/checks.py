@@ -113,7 +113,7 @@ class Checks:
             yield name, health
 
     def _scalars_beyond(self, condition: Condition) -> Iterator[str]:
-        for name, number in {**self._logged, **self._results.scalars}.items():
+        for name, number in {**self._logged, **self._results.curves(self._is_own_loop)}.items():
             if matches(condition.name, name) and (verdict := _compare(number, condition)):
                 yield f"{name} is {verdict}."
 
@@ -126,10 +126,9 @@ def _figure(test: str, health: Health, flaws: int) -> float | None:
     low, high = flaws & NEGATIVE_INFINITY, flaws & POSITIVE_INFINITY
     if flaws & values.NAN or (flaws and test == "std") or (low and high and test == "mean"):
         return math.nan
-    if test == "min":
-        return -math.inf if low else health.min
-    if test == "max":
-        return math.inf if high else health.max
+    if test in ("min", "max"):
+        ends = [health.min, health.max, -math.inf if low else None, math.inf if high else None]
+        return (min if test == "min" else max)((x for x in ends if x is not None), default=None)
     if flaws:
         return -math.inf if low and test == "mean" else math.inf
     if test != "norm":

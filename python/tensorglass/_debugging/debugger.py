@@ -167,6 +167,7 @@ class Debugger:
         with self._guard("write scalars"):
             if condition and watch.mode == "train":
                 self._run.log_once(report.step, results.curves(report.is_own_loop))
+                self.tap.take()  # They have been judged, and must not break the next step too.
             self._run.flush()
         error = self._trip(watch, report.step, reason, capture) if tripped else None
         on_break = self._settings.on_break

@@ -52,6 +52,9 @@ class Results:
 
     def curves(self, is_own_loop: bool) -> dict[str, float]:
         """The scalars to log. In a Monitor's own loop, a tensor with no axes is one."""
-        tensors = self.given.items() if is_own_loop else ()
-        numbers = {name: to_number(tensor) for name, tensor in tensors if is_scalar(tensor)}
+        numbers = {}
+        for name, tensor in self.given.items() if is_own_loop else ():
+            with self._guard("check a scalar", name):
+                if is_scalar(tensor):
+                    numbers[name] = to_number(tensor)
         return {**numbers, **self.scalars}
