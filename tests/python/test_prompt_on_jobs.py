@@ -102,6 +102,18 @@ def test_two_workers(tmp_path):
         wait_for(lambda: states(job), ["running", "running"])
 
 
+def test_stepping_several_workers_stays_with_the_one_that_tripped(tmp_path):
+    with (
+        trainer(tmp_path, run="a", debug=True),
+        trainer(tmp_path, run="b", bad_step=3, break_on="nan", on_break="wait"),
+        debug.attach(tmp_path) as job,
+    ):
+        wait_for(lambda: states(job), ["paused", "paused"])
+        lines = output_of(tmp_path, "step", "pt loss").splitlines()
+        assert [line for line in lines if line.startswith("Showing")] == ["Showing b/main."] * 2
+        assert lines[-1] == "4"
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_wait_and_not_the_job(tmp_path, number):
     with trainer(tmp_path, debug=True), waiting_prompt(tmp_path) as (prompt, job):
