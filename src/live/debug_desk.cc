@@ -92,10 +92,21 @@ std::vector<std::string> DebugDesk::Keep() {
   return patterns;
 }
 
+void DebugDesk::ExpectPause() {
+  const std::scoped_lock lock(mutex_);
+  expects_pause_ = true;
+  Announce();
+}
+
+void DebugDesk::EndExpectation() {
+  expects_pause_ = false;
+  if (withheld_trip_) shown_.tripped = std::exchange(withheld_trip_, std::nullopt);
+}
+
 void DebugDesk::ReportTrip(Trip trip, bool is_armed) {
   const std::scoped_lock lock(mutex_);
   trip.reason = Shortened(std::move(trip.reason));
-  shown_.tripped = std::move(trip);
+  (expects_pause_ ? withheld_trip_ : shown_.tripped) = std::move(trip);
   if (!is_armed) own_.clear();
   Announce();
 }
@@ -120,6 +131,7 @@ bool DebugDesk::EnterPause(int64_t step, Cause cause, std::string reason, std::v
   const std::scoped_lock lock(mutex_);
   std::erase_if(viewers, [&](const std::string& viewer) { return !seats_.contains(viewer); });
   if (is_closed_ || !course_.EnterPause(cause, viewers)) return false;
+  EndExpectation();
   step_ = step;
   ++shown_.pause;
   shown_.reason = Shortened(std::move(reason));
@@ -155,6 +167,7 @@ void DebugDesk::RenewPause(std::string problem) {
 void DebugDesk::LeavePause() {
   const std::scoped_lock lock(mutex_);
   course_.LeavePause();
+  EndExpectation();
   is_rewriting_ = false;
   path_asked_at_.reset();
   Announce();
@@ -202,6 +215,11 @@ DebugDesk::Bulletin DebugDesk::Read() {
   if (!NeedsRewrite() && !is_rewriting_) shown_.taken = taken_;
   DebugStatus status = shown_;
   course_.Describe(status);
+  if (expects_pause_) {
+    status.state = DebugStatus::State::kPausing;
+    status.cause = Cause::kBreakOn;
+    status.pauses_at = step_.load();
+  }
   status.has_capture = course_.is_paused() && status.problem.empty();
   if (!course_.is_paused()) status.reason = status.problem = "";
   if (has_step_) {
@@ -243,6 +261,7 @@ void DebugDesk::Close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
   course_ = {};
+  EndExpectation();
   seats_.clear();
   Announce();
 }

@@ -39,6 +39,9 @@ class DebugDesk {
   Cause EndStep();
   std::vector<Breakpoint> ViewersBreakpoints() const;
   std::vector<std::string> Keep();
+  // A trip will be followed by a pause. Until EnterPause or LeavePause, viewers see that pause coming and not
+  // the trip: a command given in answer to the trip would come too early, and be lost.
+  void ExpectPause();
   // `is_armed` is false once the trainer's own conditions are no longer checked.
   void ReportTrip(Trip trip, bool is_armed);
 
@@ -79,6 +82,7 @@ class DebugDesk {
 
   // These need the lock.
   void Announce();
+  void EndExpectation();
   void Unseat(const std::string& viewer);
   std::vector<Breakpoint> ListBreakpoints() const;
   bool NeedsRewrite() const;
@@ -95,6 +99,8 @@ class DebugDesk {
   std::condition_variable changed_;
   Course course_;
   DebugStatus shown_;  // The parts that nothing else holds.
+  bool expects_pause_ = false;
+  std::optional<Trip> withheld_trip_;
   std::vector<Condition> own_;
   std::map<std::string, Seat> seats_;
   std::map<std::string, int64_t> taken_;

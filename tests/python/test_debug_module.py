@@ -1,14 +1,17 @@
 """tensorglass.debug, on dumps and on real Monitor jobs."""
 
 import signal
+import threading
 
 import numpy as np
 import pytest
 
 from captures import Capture
+from debug_job import Job
 from debugged_jobs import TIGHT_MB, WIDE, trainer
 from program import CORPUS, PATIENCE_SECONDS, wait_for
 from tensorglass import debug
+from tensorglass._debugging import pausing
 
 TFDBG = CORPUS / "logs/tf1-tfdbg"
 SOON = {"timeout": PATIENCE_SECONDS}
@@ -119,6 +122,37 @@ def test_a_trip_that_ends_the_job_gives_its_capture(tmp_path):
     with trainer(tmp_path, debug=True, break_on="nan", bad_step=4), debug.attach(tmp_path) as job:
         job.wait(**SOON)
         assert job.run_to(100, **SOON).first_bad.step == 4
+
+
+def test_a_trip_that_waits_is_not_told_of_before_its_pause(tmp_path, monkeypatch):
+    """Or a `resume` in answer to it would come too early, and the job would wait for ever."""
+    is_writing, may_write = threading.Event(), threading.Event()
+    write = pausing._write
+
+    def write_slowly(capture, path):
+        is_writing.set()
+        may_write.wait(PATIENCE_SECONDS)
+        return write(capture, path)
+
+    def blows_up(step):
+        return {"cost": np.float32("nan" if step == 2 else 1)}
+
+    monkeypatch.setattr(pausing, "_write", write_slowly)
+    with (
+        Job(tmp_path, blows_up, break_on="nan", on_break="wait") as training,
+        debug.attach(tmp_path) as job,
+    ):
+        assert is_writing.wait(PATIENCE_SECONDS)
+        job.break_on({"test": "max", "above": 1e9})  # Its answer is a state newer than the trip.
+        assert [(worker.state, worker.tripped) for worker in job.workers] == [("pausing", False)]
+        with pytest.raises(TimeoutError, match="to pause at step 2"):
+            job.wait(timeout=0)
+        may_write.set()
+        assert job.wait(**SOON).first_bad.step == 2
+        job.clear_breakpoints()
+        job.resume()
+        training.wait_for_progress()
+        assert [worker.tripped for worker in job.workers] == [True]
 
 
 def test_two_workers_and_closing(tmp_path):

@@ -121,6 +121,7 @@ void BindControl(nb::module_& module, nb::class_<Publisher>& publisher) {
       .def("due_cause",
            [](Publisher& self) { return NameOf(AtDesk(self, std::mem_fn(&DebugDesk::DueCause))); })
       .def("end_step", [](Publisher& self) { return NameOf(AtDesk(self, std::mem_fn(&DebugDesk::EndStep))); })
+      .def("expect_pause", [](Publisher& self) { AtDesk(self, std::mem_fn(&DebugDesk::ExpectPause)); })
       .def("report_trip",
            [](Publisher& self, int64_t step, nb::handle reason, const std::string& capture, bool is_armed) {
              AtDesk(self,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal, Protocol
 
 from tensorglass import _notices, _writer
@@ -130,11 +131,22 @@ class Debugger:
                 standing = _breakpoints_of(publisher) if publisher else ()
                 hits = [each for each in hits if each in standing]
             if tripped or hits or due:
-                start = time.monotonic()
-                try:
+                waits = self._settings.on_break == "wait"
+                with self._stopping(trips_and_pauses=bool(tripped and (waits or hits or due))):
                     self._stop(watch, report, results, reasons, tripped, hits, due)
-                finally:
-                    self.paused_seconds += time.monotonic() - start
+
+    @contextlib.contextmanager
+    def _stopping(self, trips_and_pauses: bool) -> Iterator[None]:
+        publisher = self._publisher if trips_and_pauses else None
+        start = time.monotonic()
+        try:
+            if publisher is not None:
+                publisher.expect_pause()
+            yield
+        finally:
+            if publisher is not None:
+                publisher.leave_pause()  # Ctrl-C may have come before the pause.
+            self.paused_seconds += time.monotonic() - start
 
     def _check(self, watch: Watch, report: Report, results: Results) -> dict[Condition, str]:
         """The conditions that hold, and why."""
