@@ -23,14 +23,20 @@ std::optional<Allowance> AllowanceOf(const DebugArguments& arguments) {
   return Allowance{arguments.allow.value_or(""), arguments.allow_negative_infinity};
 }
 
+// A trainer's first state can be out before it has said that it waits at its start, or is armed.
+bool IsUnderWay(const live::Worker& worker) {
+  const std::optional<live::DebugStatus>& status = worker.state.debug;
+  return worker.is_alive() && (!status || status->step || !status->breakpoints.empty() ||
+                               status->state != live::DebugStatus::State::kRunning);
+}
+
 Result<void> Find(debug::Target& target, const DebugArguments& arguments) {
   const auto start = live::Clock::now();
   ProgressLine line;
   while (true) {
     Result<void> scanned = target.Scan();
     if (!arguments.wait || !target.Dumps().empty()) return scanned;
-    if (!arguments.first_bad && std::ranges::any_of(target.Workers(), &live::Worker::is_alive))
-      return scanned;
+    if (!arguments.first_bad && std::ranges::any_of(target.Workers(), IsUnderWay)) return scanned;
     if (arguments.timeout &&
         std::chrono::duration<double>(live::Clock::now() - start).count() > *arguments.timeout)
       return scanned;
