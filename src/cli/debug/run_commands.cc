@@ -201,8 +201,8 @@ std::vector<Command> RunCommands() {
             {"-f", "--till_filter_pass", "FILTER", "Until a tensor passes has_inf_or_nan"},
             {"-fenn", "--filter_exclude_node_names", "REGEX", "Other than of these nodes"},
             {"--ops", "", "", "Have a job check every op, which is slow"}},
-           "  Without --ops a job checks its loss, gradients and weights, or the tensors\n"
-           "  given to its Monitor."},
+           "  Without --ops a job checks its loss and gradients, or the tensors given to\n"
+           "  its Monitor."},
           {{"step", "s"}, "[N]", "Go N steps on", Step, 0, 1},
           {{"run-to", "until"}, "N", "Go to step N", RunTo, 1, 1},
           {{"pause"},

@@ -174,6 +174,29 @@ def test_two_workers_tell_whose_fault_it_is(tmp_path, viewer):
         assert job.returncode == 0
 
 
+def test_the_prompt_runs_to_a_bad_op_that_never_reaches_the_loss(tmp_path):
+    model = torch.nn.Linear(3, 2)
+    gains = iter([1.0, 0.0, 1.0, -1.0, 1.0])
+
+    def forward(model):
+        output = model(torch.ones(2, 3))
+        torch.sqrt(torch.full([2], next(gains))).log()
+        return output
+
+    def training():
+        with watch(model, tmp_path, debug=True):
+            train(model, sgd(model), 5, forward)
+
+    background = Background(training)
+    script = "run -f has_inf_or_nan --ops -fenn ^log$\nwhy\nbreakpoints\ncontinue\n"
+    result = run("debug", tmp_path, "--wait", input=script)
+    assert result.returncode == 0, result.stderr
+    background.result()
+    assert "paused at step 2. log has -Inf." in result.stdout
+    assert "First bad tensor: sqrt:0 (aten::sqrt), in the forward pass of step 4" in result.stdout
+    assert "There are no breakpoints." in result.stdout
+
+
 def test_the_prompt_inspects_steps_and_continues(tmp_path):
     node = "backward/spread/SqrtBackward0/div"
     with started(SCRIPT, tmp_path) as job:
