@@ -27,7 +27,8 @@ class Source(NamedTuple):
     def decode(self, results: list[Any]) -> list[Any]:
         """The Summary.Value messages."""
         if len(results) == 1:
-            return list(tf.Summary.FromString(results[0]).value)
+            # One that the step computed itself is fed to the later run, and comes back as an array.
+            return list(tf.Summary.FromString(np.asarray(results[0], object).item()).value)
         value, tag, metadata = results
         tensor = tf.make_tensor_proto(value, self.tensors[0].dtype)
         metadata = tf.SummaryMetadata.FromString(metadata)

@@ -11,6 +11,7 @@ from tensorglass._estimator.dataflow import Dataflow
 from tensorglass._estimator.debug.gate import Gate, gates_of
 from tensorglass._estimator.debug.held_runs import HeldRuns
 from tensorglass._estimator.debug.interception import Run, intercept_next_run
+from tensorglass._estimator.debug.late_histograms import LateHistograms
 from tensorglass._estimator.debug.results import find_losses
 from tensorglass._estimator.debug.run_kind import RunKind
 from tensorglass._estimator.debug.step_values import Devices, StepValues, can_replay
@@ -41,6 +42,7 @@ class DebugSession:
         self._kinds: dict[tuple[Any, ...], RunKind] = {}
         self._held: dict[Gate, HeldRuns] = {}
         self._devices = Devices()
+        self._histograms = LateHistograms(session.graph)
         monitor.debugger.describe(framework=f"TensorFlow {tf.__version__}", detail="op by op")
 
     def before_step(self, context: Any, step: int, mode: Literal["train", "eval"]) -> None:
@@ -61,10 +63,18 @@ class DebugSession:
     def _run(self, watch: Watch | None, mode: str, run: Run) -> Any:
         """The step's own errors pass, and ours do not."""
         kind = None
+        taken: dict[Any, Any] = {}
         with self._guard(_TASK):
             kind = self._kind_of(run.callers_fetches, run.feed)
+            if watch is not None:
+                run, taken = self._histograms.take_out(run)
         if kind is None or watch is None:
             return run.make(kind.bypasses if kind else {})[0]
+        outputs = self._run_watched(watch, mode, run, kind)
+        self._histograms.put_back(run.session, taken, outputs)
+        return outputs
+
+    def _run_watched(self, watch: Watch, mode: str, run: Run, kind: RunKind) -> Any:
         is_ours = kind.gate is not None and kind.gate.owner == self._logdir
         if kind.gate and is_ours and (not watch.recording or can_replay(kind.gated_plan)):
             if kind.gate not in self._held:
