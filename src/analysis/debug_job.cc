@@ -72,7 +72,7 @@ std::string DescribeState(const Worker& worker) {
   if (status->is_evaluating)
     at += status->batch ? fmt::format(", evaluation batch {}", *status->batch) : ", evaluating";
   if (live::IsPaused(worker)) return "paused" + at;
-  const std::string moving = step ? "running" + at : "starting";
+  std::string moving = step ? "running" + at : "starting";
   if (status->state != DebugStatus::State::kPausing) return moving;
   return moving +
          (status->pauses_at ? fmt::format(", to pause at step {}", *status->pauses_at) : ", to pause");

@@ -32,7 +32,7 @@ Json DescribeFirstElement(const Case& subject, TensorId tensor) {
   const bool spares_negative = subject.verdict.allowance.negative_infinity;
   const auto is_sought = [&](double value) {
     if ((flaws & flaws::kNan) != 0) return std::isnan(value);
-    return !std::isfinite(value) && !(spares_negative && value < 0);
+    return std::isinf(value) && (value > 0 || !spares_negative);
   };
   for (size_t position = 0, count = ElementCount(*values); position < count; ++position) {
     const double value = ElementAt(*values, position);

@@ -34,6 +34,20 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
   return parts;
 }
 
+// As Python's slice.indices.
+Range Clip(std::optional<int64_t> first, std::optional<int64_t> last, int64_t stride, int64_t size) {
+  const int64_t step = std::clamp(stride, -size - 1, size + 1);
+  const int64_t lowest = step > 0 ? 0 : -1;
+  const int64_t highest = size + lowest;
+  const auto bound = [&](int64_t index) {
+    return std::clamp(index < 0 ? index + size : index, lowest, highest);
+  };
+  const int64_t start = first ? bound(*first) : (step > 0 ? lowest : highest);
+  const int64_t stop = last ? bound(*last) : (step > 0 ? highest : lowest);
+  const int64_t distance = step > 0 ? stop - start : start - stop;
+  return {start, step, distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0};
+}
+
 // A failure is a clause.
 Result<Range> ParseRange(std::string_view item, size_t axis, int64_t size) {
   const std::vector<std::string_view> parts = Split(item, ':');
@@ -44,22 +58,11 @@ Result<Range> ParseRange(std::string_view item, size_t axis, int64_t size) {
       return Failure(fmt::format("\"{}\" is neither an integer nor a range", item));
   }
   const auto [first, last, stride] = numbers;
-  if (parts.size() == 1) {
-    if (*first < -size || *first >= size)
-      return Failure(fmt::format("index {} is outside axis {}, whose size is {}", *first, axis, size));
-    return Range{*first < 0 ? *first + size : *first, 1, 1, false};
-  }
   if (stride == 0) return Failure("a step cannot be 0");
-  const int64_t step = std::clamp(stride.value_or(1), -size - 1, size + 1);
-  const int64_t lowest = step > 0 ? 0 : -1;
-  const int64_t highest = size + lowest;
-  const auto bound = [&](int64_t index) {
-    return std::clamp(index < 0 ? index + size : index, lowest, highest);
-  };
-  const int64_t start = first ? bound(*first) : (step > 0 ? lowest : highest);
-  const int64_t stop = last ? bound(*last) : (step > 0 ? highest : lowest);
-  const int64_t distance = step > 0 ? stop - start : start - stop;
-  return Range{start, step, distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0};
+  if (parts.size() > 1) return Clip(first, last, stride.value_or(1), size);
+  if (*first < -size || *first >= size)
+    return Failure(fmt::format("index {} is outside axis {}, whose size is {}", *first, axis, size));
+  return Range{*first < 0 ? *first + size : *first, 1, 1, false};
 }
 
 Result<std::vector<Range>> ParseRanges(std::string_view slice, const std::vector<int64_t>& shape) {

@@ -42,7 +42,8 @@ std::vector<TensorId> Shorten(std::vector<TensorId> path, TensorId tensor) {
   return path;
 }
 
-std::vector<TensorId> ExecutionsOf(const DumpIndex& index, size_t step, std::string_view node, int slot) {
+std::vector<TensorId> ExecutionsOf(const DumpIndex& index, size_t step, std::string_view node,
+                                   uint16_t slot) {
   std::vector<TensorId> found;
   for (TensorId id = index.steps[step].begin; id < index.steps[step].end; ++id) {
     const DumpedTensor& tensor = index.tensors[id];

@@ -57,7 +57,7 @@ Result<Json> DescribeValues(const DenseTensor& tensor, std::string_view slice, s
   const bool is_integer = dtype.find("float") == std::string::npos;
 
   const size_t columns = values.empty() ? 0 : (part->shape.empty() ? 1 : part->shape.back());
-  const size_t rows = values.empty() ? 0 : values.size() / columns;
+  const size_t rows = columns == 0 ? 0 : values.size() / columns;
   const size_t row_bin = std::max<size_t>(1, DivideRoundingUp(rows, std::max<size_t>(1, most_rows)));
   const size_t column_bin = std::max<size_t>(1, DivideRoundingUp(columns, std::max<size_t>(1, most_columns)));
   const size_t height = DivideRoundingUp(rows, row_bin);

@@ -124,19 +124,24 @@ std::vector<std::string> TensorNames(const Session& session) {
   return names;
 }
 
-std::vector<std::string> ChoicesFor(Session& session, Operand operand) {
-  std::vector<std::string> choices;
-  if (operand == Operand::kTensor) return TensorNames(session);
-  if (operand == Operand::kCondition) return {"nan", "min", "max", "mean", "std", "norm", "scalar"};
-  if (operand == Operand::kCommand) {
-    for (const Group& group : Groups()) {
-      for (const Command& command : group.commands) {
-        for (const std::string_view name : command.names) {
-          if (name.size() > 1) choices.emplace_back(name);
-        }
+std::vector<std::string> CommandNames() {
+  std::vector<std::string> names;
+  for (const Group& group : Groups()) {
+    for (const Command& command : group.commands) {
+      for (const std::string_view name : command.names) {
+        if (name.size() > 1) names.emplace_back(name);
       }
     }
-  } else if (operand == Operand::kDump) {
+  }
+  return names;
+}
+
+std::vector<std::string> ChoicesFor(Session& session, Operand operand) {
+  if (operand == Operand::kTensor) return TensorNames(session);
+  if (operand == Operand::kCondition) return {"nan", "min", "max", "mean", "std", "norm", "scalar"};
+  if (operand == Operand::kCommand) return CommandNames();
+  std::vector<std::string> choices;
+  if (operand == Operand::kDump) {
     for (const debug::ListedDump& dump : session.target().Dumps())
       choices.push_back(debug::TitleOf(dump.place));
   } else if (operand == Operand::kWorker) {

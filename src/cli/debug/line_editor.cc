@@ -62,7 +62,7 @@ int ReadCharacter(EditLine* /*editor*/, wchar_t* character) {
     if (count <= 0) return static_cast<int>(count);
     const size_t used = std::mbrtowc(character, &byte, 1, &state);
     if (used <= 1) return 1;
-    if (used == static_cast<size_t>(-1)) state = {};  // Not UTF-8, and so dropped.
+    if (used == SIZE_MAX) state = {};  // Not UTF-8, and so dropped.
   }
   errno = EINTR;
   return -1;

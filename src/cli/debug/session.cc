@@ -100,7 +100,7 @@ void Session::GoToStep(size_t step) {
   has_moved_ = true;
 }
 
-TensorId Session::Find(std::string_view name, int64_t occurrence) {
+TensorId Session::Find(std::string_view name, int64_t occurrence) const {
   return Must(debug::FindTensor(*dump(), step_, name, occurrence));
 }
 

@@ -46,7 +46,7 @@ class Session {
   void GoToStep(size_t step);
   // False until a command has moved within the dump.
   bool has_moved() const { return has_moved_; }
-  TensorId Find(std::string_view name, int64_t occurrence = 0);
+  TensorId Find(std::string_view name, int64_t occurrence = 0) const;
   // Asks the paused trainer for it if need be.
   DenseTensor ValueOf(TensorId tensor);
 

@@ -47,6 +47,7 @@ class Tape {
   Tensor Feed(const Call& call, Matrix value);
   const Tensor& Read(const Tensor& variable, int line = __builtin_LINE(),
                      const char* function = __builtin_FUNCTION());
+  const Tensor& Read(Tensor&&, int = 0, const char* = nullptr) = delete;
 
   template <class Compute>
   Tensor Run(const Call& call, std::string_view op, Inputs inputs, const Compute& compute) {
