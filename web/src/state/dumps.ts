@@ -1,8 +1,9 @@
-// The list of dumps and captures, for the views that link to them.
+// The list of dumps and captures, for the Debug view and those that link to it.
 
 import { useEffect } from "react";
 import { create } from "zustand";
 import { type DumpEntry, fetchDumps } from "../api/debug";
+import { describeError } from "../api/http";
 import { Refresher } from "../api/refresher";
 import { isInSight } from "../api/visibility";
 import { useServer } from "./server";
@@ -11,12 +12,22 @@ import { useServer } from "./server";
 const POLL_MS = 3000;
 
 const NONE: readonly DumpEntry[] = [];
-const useList = create<readonly DumpEntry[]>(() => NONE);
 
-const refresher = new Refresher(async () => {
-  // The header tells of a lost connection, and the next turn tries again.
-  const dumps = await fetchDumps().catch(() => useList.getState());
-  if (JSON.stringify(dumps) !== JSON.stringify(useList.getState())) useList.setState(dumps, true);
+/** `dumps` is null until the first answer, and keeps the last one through an error. */
+export const useDumpList = create<{ dumps: readonly DumpEntry[] | null; error: string | null }>(() => ({
+  dumps: null,
+  error: null,
+}));
+
+export const dumpRefresher = new Refresher(async () => {
+  try {
+    const dumps = await fetchDumps();
+    const known = useDumpList.getState().dumps;
+    const isSame = JSON.stringify(dumps) === JSON.stringify(known);
+    useDumpList.setState({ dumps: isSame ? known : dumps, error: null });
+  } catch (error) {
+    useDumpList.setState({ error: describeError(error) });
+  }
 });
 
 let readers = 0;
@@ -24,12 +35,12 @@ let timer: ReturnType<typeof setInterval> | undefined;
 
 function poll(): void {
   const { catalog, connectionLost } = useServer.getState();
-  if (catalog?.following && !connectionLost && isInSight()) refresher.soon();
+  if (catalog?.following && !connectionLost && isInSight()) dumpRefresher.soon();
 }
 
 function follow(): () => void {
   if (readers++ === 0) {
-    refresher.soon();
+    dumpRefresher.soon();
     timer = setInterval(poll, POLL_MS);
   }
   return () => {
@@ -41,5 +52,5 @@ function follow(): () => void {
 export function useDumps(): readonly DumpEntry[] {
   const hasDebug = useServer((server) => server.catalog?.has_debug === true);
   useEffect(() => (hasDebug ? follow() : undefined), [hasDebug]);
-  return useList((dumps) => (hasDebug ? dumps : NONE));
+  return useDumpList(({ dumps }) => (hasDebug && dumps) || NONE);
 }

@@ -1,9 +1,9 @@
 import { useState } from "react";
 import type { Job } from "../../api/debugControl";
+import { useDumpList } from "../../state/dumps";
 import { keyOf } from "../../state/workers";
 import { HelpDrawer } from "../../ui/HelpDrawer";
 import { IconButton } from "../../ui/Icon";
-import { useDumpList } from "./data/dumps";
 import type { Target } from "./data/target";
 import { HELP_TOPICS } from "./helpTopics";
 import { Controls } from "./jobs/Controls";

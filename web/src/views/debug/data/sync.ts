@@ -1,28 +1,13 @@
 import { useEffect } from "react";
-import { create } from "zustand";
-import { type DumpEntry, fetchDumps } from "../../../api/debug";
-import { describeError } from "../../../api/http";
 import { Refresher } from "../../../api/refresher";
 import { isInSight, onSightChange } from "../../../api/visibility";
+import { dumpRefresher } from "../../../state/dumps";
 import { refreshJobs, useJobs } from "../../../state/jobs";
 import { findVictims } from "./victims";
 
 const PERIOD_MS = 1000;
 /** While a worker is about to answer. */
 const EAGER_PERIOD_MS = 100;
-
-export const useDumpList = create<{ dumps: DumpEntry[] | null; error: string | null }>(() => ({
-  dumps: null,
-  error: null,
-}));
-
-const refresher = new Refresher(async () => {
-  try {
-    useDumpList.setState({ dumps: await fetchDumps(), error: null });
-  } catch (error) {
-    useDumpList.setState({ error: describeError(error) });
-  }
-});
 
 const victimFinder = new Refresher(() => findVictims(useJobs.getState().jobs ?? []));
 
@@ -38,10 +23,10 @@ function isAnswerDue(): boolean {
 function startSync(): () => void {
   function refresh() {
     if (!isInSight()) return;
-    refresher.soon();
+    dumpRefresher.soon();
     refreshJobs();
   }
-  refresher.now();
+  dumpRefresher.now();
   refreshJobs();
   const timers = [
     setInterval(refresh, PERIOD_MS),
@@ -54,7 +39,6 @@ function startSync(): () => void {
   return () => {
     for (const timer of timers) clearInterval(timer);
     for (const unsubscribe of subscriptions) unsubscribe();
-    refresher.cancel();
   };
 }
 
