@@ -36,11 +36,19 @@ class Layout:
         self._tables = [part._parameters for part in parts if part._parameters]
 
     def first_weight(self) -> Tensor | None:
-        return next((w for table in self._tables for _, w in table.items() if w is not None), None)
+        for table in self._tables:
+            for _, weight in table.items():
+                if weight is not None:
+                    return weight
+        return None
 
     def gradients(self) -> list[Tensor]:
-        found = [w.grad for table in self._tables for _, w in table.items() if w is not None]
-        return [gradient for gradient in found if gradient is not None]
+        return [
+            gradient
+            for table in self._tables
+            for _, weight in table.items()
+            if weight is not None and (gradient := weight.grad) is not None
+        ]
 
 
 class Layouts:

@@ -10,6 +10,8 @@ import torch
 from torch import overrides
 from torch.utils import _python_dispatch as dispatch
 
+_NOTHING = contextlib.nullcontext()
+
 
 class Removable:
     """A mode belongs to a thread, and is off its stack while it runs. So it may outlive its use."""
@@ -18,9 +20,15 @@ class Removable:
 
 
 def place_function_mode(mode: Removable | None, is_wanted: bool) -> None:
-    if not torch._C._len_torch_function_stack():
+    # The usual cases come first, as every step of an armed training passes here.
+    depth = torch._C._len_torch_function_stack()
+    if not depth:
         if is_wanted:
-            overrides._push_mode(mode)
+            torch._C._push_on_torch_function_stack(mode)
+        return
+    if depth == 1 and torch._C._get_function_stack_at(0) is mode:
+        if not is_wanted:
+            torch._C._pop_torch_function_stack()
         return
     modes = overrides._get_current_function_mode_stack()
     # The mode of set_default_device insists on being the lowest.
@@ -40,9 +48,15 @@ def remove_closed_modes() -> None:
     place_dispatch_mode(None, False)
 
 
-@contextlib.contextmanager
-def aside() -> Iterator[None]:
+def aside() -> contextlib.AbstractContextManager[None]:
     """For the debugger's own work on tensors, which no mode is to see."""
+    if torch._C._len_torch_function_stack() or torch._C._len_torch_dispatch_stack():
+        return _without_modes()
+    return _NOTHING
+
+
+@contextlib.contextmanager
+def _without_modes() -> Iterator[None]:
     functions = [overrides._pop_mode() for _ in range(torch._C._len_torch_function_stack())]
     ops = [dispatch._pop_mode() for _ in range(torch._C._len_torch_dispatch_stack())]
     try:

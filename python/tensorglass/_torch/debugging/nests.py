@@ -22,7 +22,13 @@ def tensors_in(value: Any, depth: int = 0) -> list[Tensor]:
     if type(value) in _PLAIN or depth == _DEEPEST:
         return []
     children = value if isinstance(value, (list, tuple)) else _members(value).values()
-    return [tensor for child in children for tensor in tensors_in(child, depth + 1)]
+    found = []
+    for child in children:
+        if type(child) is Tensor:
+            found.append(child)
+        elif type(child) not in _PLAIN:
+            found += tensors_in(child, depth + 1)
+    return found
 
 
 def replace(value: Any, kinds: Any, change: Callable[[Any], Any], depth: int = 0) -> Any:
@@ -33,11 +39,16 @@ def replace(value: Any, kinds: Any, change: Callable[[Any], Any], depth: int = 0
         return value
     if isinstance(value, (list, tuple)):
         items = [replace(item, kinds, change, depth + 1) for item in value]
+        if type(value) is tuple:
+            return tuple(items)
         if isinstance(value, tuple) and all(new is old for new, old in zip(items, value)):
             return value
         return getattr(value, "_make", type(value))(items)
     members = _members(value)
-    changed = {key: replace(member, kinds, change, depth + 1) for key, member in members.items()}
+    changed = {
+        key: member if type(member) in _PLAIN else replace(member, kinds, change, depth + 1)
+        for key, member in members.items()
+    }
     if type(value) is dict:
         return changed
     if all(changed[key] is member for key, member in members.items()):

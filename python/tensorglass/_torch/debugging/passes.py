@@ -88,7 +88,7 @@ class Passes:
         self.recorder: Recorder | None = None
         self._model = weakref.ref(model)
         self._listener = listener
-        self._guard = guard
+        self._guarded = guard(TASK)
         self._thread: int | None = None
         self._interceptor = _Interceptor(self._call_function)
         self._is_intercepting = False
@@ -131,7 +131,7 @@ class Passes:
         calls, frame = self.open_calls, sys._getframe(1)
         if calls.enter(module, frame):
             calls.is_followed, calls.is_evaluation, calls.taped = False, False, None
-            with self._guard(TASK), torch._C.DisableTorchFunction():
+            with self._guarded, torch._C.DisableTorchFunction():
                 self._begin_call(module, arguments, frame)
 
     def _begin_call(self, module: Module, arguments: Any, frame: FrameType) -> None:
@@ -174,7 +174,7 @@ class Passes:
         if not calls.leave(module) or not calls.is_followed:
             return
         call, calls.taped, self._passed_over = calls.taped, None, frozenset()
-        with self._guard(TASK):
+        with self._guarded:
             if call is not None and call.function is module:
                 with torch._C.DisableTorchFunction():
                     self.tape.end_module(call, result)
@@ -197,13 +197,13 @@ class Passes:
         if function in _BACKWARD:
             return self._call_backward(function, arguments, keywords)
         call = None
-        with self._guard(TASK), torch._C.DisableTorchFunction():
+        with self._guarded, torch._C.DisableTorchFunction():
             if function is Tensor.mul and frames.is_called_by_scaler():
                 self._notice_scaling(*arguments)
             call = self._tape_function(function, arguments, keywords)
         result = function(*arguments, **keywords)
         if call is not None:
-            with self._guard(TASK), torch._C.DisableTorchFunction():
+            with self._guarded, torch._C.DisableTorchFunction():
                 self.tape.add_results(call, result)
                 if tape.changes_first_argument(function) and isinstance(arguments[0], Tensor):
                     self.tape.add_change(call, arguments[0])
@@ -225,16 +225,16 @@ class Passes:
 
     def _call_backward(self, function: Any, arguments: Any, keywords: Any) -> Any:
         backward, self._scaled = self._scaled, None
-        with self._guard(TASK), torch._C.DisableTorchFunction():
+        with self._guarded, torch._C.DisableTorchFunction():
             call = self._tape_function(function, arguments, keywords)
             losses = [loss.detach() for loss in nests.tensors_in(arguments[:1])]
-            backward = (backward or Backward(None, losses, None))._replace(call=call)
+            backward = backward._replace(call=call) if backward else Backward(call, losses, None)
             if self.recorder is not None:
                 self.recorder.expects_overflow = backward.overflowing_scale() is not None
         self.is_in_backward_call, self.has_touched_gradients = True, False
         try:
             result = function(*arguments, **keywords)
-            with self._guard(TASK):
+            with self._guarded:
                 self.tape.end_backward(backward and backward.call)
                 if self.recorder is not None:
                     self.recorder.is_after_backward = True

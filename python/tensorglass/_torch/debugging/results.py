@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import Module
+from torch.nn import Module, Parameter
 
 from tensorglass._torch import models
 from tensorglass._torch.debugging import nests
@@ -49,8 +49,7 @@ def are_finite(tensors: Collection[Tensor]) -> bool:
     """One pass over the values, and one wait for each device."""
     total, small, others = 0.0, [], []
     for tensor in tensors:
-        # On the CPU nothing is fused or waited for, and no reduction is as fast as a sum.
-        if type(tensor) is not Tensor or not tensor.is_cpu or not _is_summable(tensor):
+        if not is_summable(tensor):
             others.append(tensor)
         elif tensor.ndim == 1 and tensor.numel() < _SMALL:
             small.append(tensor)
@@ -66,8 +65,15 @@ def are_finite(tensors: Collection[Tensor]) -> bool:
     )
 
 
-def _is_summable(tensor: Tensor) -> bool:
-    return tensor.dtype in _SUMMABLE and tensor.layout is torch.strided and not tensor.is_nested
+def is_summable(tensor: Tensor) -> bool:
+    """On the CPU nothing is fused or waited for, and no reduction is as fast as a sum."""
+    return (
+        type(tensor) in (Tensor, Parameter)
+        and tensor.is_cpu
+        and tensor.dtype in _SUMMABLE
+        and tensor.layout is torch.strided
+        and not tensor.is_nested
+    )
 
 
 def are_below_infinity(tensors: Iterable[Tensor]) -> bool:

@@ -7,7 +7,7 @@ import pickle
 import random
 import sys
 from collections.abc import Hashable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -21,7 +21,7 @@ class RandomState:
     """PyTorch's default generators and, for code that may use them, Python's and NumPy's."""
 
     def __init__(self, device: torch.device | None, with_python: bool) -> None:
-        self._torch = torch.get_rng_state()
+        self._torch = torch.default_generator.get_state()
         self._device = device
         if device is not None:
             self._on_device = torch.get_device_module(device).get_rng_state(device)
@@ -49,10 +49,11 @@ class Switches:
 
     def __init__(self, device: torch.device | None) -> None:
         self.has_gradients = torch.is_grad_enabled()
-        self._casts = {
-            kind: torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else None
-            for kind in (("cpu",) if device is None else ("cpu", device.type))
-        }
+        self._casts: dict[str, torch.dtype | None] = {"cpu": None}
+        if device is not None or torch._C._is_any_autocast_enabled():
+            for kind in ("cpu",) if device is None else ("cpu", device.type):
+                is_on = torch.is_autocast_enabled(kind)
+                self._casts[kind] = torch.get_autocast_dtype(kind) if is_on else None
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
@@ -108,8 +109,9 @@ class ModuleState:
     def __init__(self, root: Module, layout: Layout, holder: Holder) -> None:
         self.root = root
         self.layout = layout
-        parts = [find() for find in layout.parts]
-        self.attributes = [(part, part.__dict__.copy()) for part in parts if part is not None]
+        self.attributes = [
+            (part, part.__dict__.copy()) for find in layout.parts if (part := find()) is not None
+        ]
         self.buffers = [
             (part, name, holder.hold(buffer, (id(part), name)))
             for find in layout.with_buffers
@@ -120,4 +122,7 @@ class ModuleState:
 
 
 def accelerator_of(tensors: list[Any]) -> torch.device | None:
-    return next((t.device for t in tensors if not t.is_cpu and not t.is_meta), None)
+    for tensor in tensors:
+        if not tensor.is_cpu and not tensor.is_meta:
+            return cast("torch.device", tensor.device)
+    return None

@@ -39,6 +39,7 @@ class StepDebugger:
         self._model = weakref.ref(model)
         self._debugger = debugger
         self._guard = guard
+        self._guarded = guard(TASK)
         # The one that is under way.
         self._step = step + 1
         self._watch: StepWatch | None = None
@@ -61,7 +62,7 @@ class StepDebugger:
             self.passes = Passes(model, self, guard)
 
     def close(self) -> None:
-        with self._guard(TASK):
+        with self._guarded:
             if self._alarm is not None:
                 self._alarm.close()
             self._stop_following()
@@ -76,7 +77,7 @@ class StepDebugger:
             return
         self._step = step + 1
         if (watch := self._debugger.begin_step(step + 1, "train")) is not None:
-            with self._guard(TASK):
+            with self._guarded:
                 self._adopt(watch)
                 self._reset_step()
         elif self._alarm is None:
@@ -89,14 +90,14 @@ class StepDebugger:
         # Its last update may have ended it already.
         if step >= self._step:
             try:
-                with self._guard(TASK):
+                with self._guarded:
                     self._end_watch()
             finally:
                 self._begin_step(step + 1)
 
     def _begin_step(self, step: int) -> None:
         self._step = step
-        with self._guard(TASK):
+        with self._guarded:
             self._reset_step()
             self._begin_watch(is_evaluation=False)
 
@@ -135,7 +136,7 @@ class StepDebugger:
     def _wake(self) -> None:
         if self.passes is None:
             self._is_late = True
-            with self._guard(TASK):
+            with self._guarded:
                 self._follow()
 
     def _follow(self) -> None:
@@ -222,7 +223,7 @@ class StepDebugger:
         self._ends_in_closure = is_last and update.has_closure
         if update.has_closure:
             return
-        with self._guard(TASK):
+        with self._guarded:
             passes.intercept(False)
             # Where no module is seen, as in a compiled function, nothing has begun the watch.
             if (self._watch is None or self._is_evaluating) and not self._is_reported:
