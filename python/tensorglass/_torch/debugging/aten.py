@@ -16,6 +16,7 @@ _HAS_SCRATCH = re.compile(
 )
 # They leave what they were given as it was, or their values mean nothing.
 _BOOKKEEPING = ("detach", "detach_", "alias", "set_")
+_SELECTING = ("t", "transpose", "permute", "view", "_unsafe_view", "expand", "slice", "select")
 
 
 class Kind(NamedTuple):
@@ -27,6 +28,8 @@ class Kind(NamedTuple):
     is_seen: bool
     is_collective: bool
     is_view: bool
+    # A view with no value that its input lacks.
+    only_selects: bool
     leaves_garbage: bool
     writes_a_part: bool
     has_scratch: bool
@@ -49,6 +52,7 @@ def kind_of(op: Any) -> Kind:
         is_seen=op.namespace != "prim" and name not in _BOOKKEEPING and not _UNSEEN.fullmatch(name),
         is_collective=op.namespace in _COLLECTIVES,
         is_view=bool(op.is_view) or name == "_unsafe_view",
+        only_selects=name in _SELECTING and schema.overload_name != "dtype",
         leaves_garbage=bool(_LEAVES_GARBAGE.fullmatch(name)),
         writes_a_part=bool(_WRITES_A_PART.fullmatch(name)),
         has_scratch=bool(_HAS_SCRATCH.fullmatch(name)),

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import weakref
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils.weak import WeakIdKeyDictionary
+from torch.utils.dlpack import to_dlpack
 
 # A long loop may fill one tensor piece by piece.
 _MOST_WRITERS = 64
+_SHAREABLE = (torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.int64)
 
 
 @dataclass
@@ -42,14 +44,15 @@ class Producers:
     """It keeps no tensor alive."""
 
     def __init__(self) -> None:
-        self._memories = WeakIdKeyDictionary()
+        # By the owner's id. An entry counts only while that owner lives.
+        self._memories: dict[int, tuple[weakref.ref[object], Memory]] = {}
 
     def memory_of(self, tensor: Tensor) -> Memory:
         owner = owner_of(tensor)
-        memory: Memory | None = self._memories.get(owner)
-        if memory is None:
-            memory = self._memories[owner] = Memory()
-        return memory
+        entry = self._memories.get(id(owner))
+        if entry is None or entry[0]() is not owner:
+            entry = self._memories[id(owner)] = weakref.ref(owner), Memory()
+        return entry[1]
 
     def find(self, tensor: Tensor) -> int | None:
         return self.memory_of(tensor).views.get(view_of(tensor))
@@ -57,9 +60,9 @@ class Producers:
 
 def owner_of(tensor: Tensor) -> object:
     """What lives as long as its values do."""
-    if tensor.is_sparse:
-        return tensor._values().untyped_storage()
-    return tensor.untyped_storage() if _is_plain(tensor) else tensor
+    if _is_plain(tensor):
+        return tensor.untyped_storage()
+    return tensor._values().untyped_storage() if tensor.is_sparse else tensor
 
 
 def view_of(tensor: Tensor) -> Any:
@@ -90,5 +93,14 @@ def values_of(tensor: Tensor) -> Tensor | None:
     return tensor.dequantize() if tensor.is_quantized else tensor
 
 
+def lend(values: Tensor | None) -> Tensor | None:
+    """The same values in another storage, as one that NumPy has seen can never be resized."""
+    if values is None or not values.is_cpu or type(values) not in (Tensor, torch.nn.Parameter):
+        return values
+    if values.dtype in _SHAREABLE and not values.is_neg():
+        return torch.from_dlpack(to_dlpack(values.detach()))
+    return values.detach().clone()
+
+
 def _is_plain(tensor: Tensor) -> bool:
-    return tensor.layout == torch.strided and not tensor.is_nested
+    return tensor.layout is torch.strided and not tensor.is_nested

@@ -13,14 +13,15 @@ from torch.utils import checkpoint
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from tensorglass._debugging.recording import Input, Recording
+from tensorglass._debugging.values import Summary
 from tensorglass._monitoring.guard import Guard
 from tensorglass._torch import models
 from tensorglass._torch.debugging import frames, nests
 from tensorglass._torch.debugging.aten import Kind, kind_of
 from tensorglass._torch.debugging.frames import Stack
 from tensorglass._torch.debugging.modes import Removable
-from tensorglass._torch.debugging.producers import Producers, is_whole, values_of, view_of
-from tensorglass._torch.debugging.results import are_finite
+from tensorglass._torch.debugging.producers import Producers, is_whole, lend, values_of, view_of
+from tensorglass._torch.debugging.results import are_finite, is_summable
 from tensorglass._torch.debugging.scopes import Names, OpenCalls
 
 TASK = "record a step's ops"
@@ -81,17 +82,17 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         kind = kind_of(op)
         if not kind.is_seen:
             return op(*args, **kwargs)
-        written = nests.tensors_in(
-            [args[index] if index < len(args) else kwargs.get(name) for index, name in kind.written]
-        )
+        written: list[Tensor] = []
+        for index, name in kind.written:
+            written += nests.tensors_in(args[index] if index < len(args) else kwargs.get(name))
         self.before_op(kind, written, kwargs)
-        place = None
-        with self._guard(TASK, kind.type), self._lock, torch._C.DisableTorchFunction():
+        place, guarded = None, self._guard(TASK, kind.type)
+        with guarded, self._lock, torch._C.DisableTorchFunction():
             if not kind.is_collective:
                 found = self._find_place()
                 inputs, place = self._read_inputs(kind, found, args, kwargs, written), found
         result = op(*args, **kwargs)
-        with self._guard(TASK, kind.type), self._lock, torch._C.DisableTorchFunction():
+        with guarded, self._lock, torch._C.DisableTorchFunction():
             if kind.is_collective:
                 # It may be running still, so its values are read when they are next used.
                 for tensor in nests.tensors_in(result):
@@ -142,7 +143,7 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
                 inputs.append(Input(None, name=f"{name}={argument}"))
             for tensor in () if name == "out" else nests.tensors_in(argument):
                 value = values_of(tensor)
-                if value is not None and any(tensor is one for one in written):
+                if written and value is not None and any(tensor is one for one in written):
                     # A recording that is not lean has kept the value that is about to be lost.
                     value = value.clone() if self.recording.is_lean else None
                 inputs.append(Input(self._identify(tensor, place), value))
@@ -153,13 +154,14 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         memory, view = self._producers.memory_of(tensor), view_of(tensor)
         if (known := memory.views.get(view)) is not None:
             return known
-        value, device = self._read(tensor, place), str(tensor.device)
+        device = str(tensor.device)
         if memory.writers or memory.received_by:
+            label = place.scope + ("from_other_workers" if memory.received_by else "changed_view")
             (recorded,) = self.recording.add_op(
-                place.scope + ("from_other_workers" if memory.received_by else "changed_view"),
+                label,
                 memory.received_by or "View",
                 [Input(writer) for writer in memory.writers],
-                [value],
+                [self._read(tensor, label, place)],
                 pass_=place.pass_,
                 device=device,
                 stack=place.stack,
@@ -168,18 +170,26 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         else:
             name = self._names.of_tensor(tensor)
             op_type = "Input" if name is None else "Parameter" if name[0] == "w" else "Buffer"
-            recorded = self.recording.add_input(
-                name or f"{place.scope}input", op_type, value, device
-            )
+            name = name or f"{place.scope}input"
+            value = self._read(tensor, name, place)
+            recorded = self.recording.add_input(name, op_type, value, device)
             memory.writers.append(recorded)
         memory.views[view] = recorded
         return recorded
 
-    def _read(self, tensor: Tensor, place: _Place) -> Tensor | None:
+    def _read(
+        self, tensor: Tensor, name: str, place: _Place, is_known_finite: bool = False
+    ) -> Tensor | Summary | None:
+        is_brief = self.recording.is_lean and not self.recording.is_asked_for(name)
+        if is_brief and is_summable(tensor) and (is_known_finite or _has_finite_sum(tensor)):
+            return Summary(tensor.shape, str(tensor.dtype).removeprefix("torch."), 0, 0, 0)
         if self.expects_overflow and place.pass_ != "forward" and not are_finite([tensor]):
             self.recording.note(_OVERFLOWN)
             return None
-        return values_of(tensor)
+        return lend(values_of(tensor))
+
+    def _is_finite(self, given: Input) -> bool:
+        return given.id is not None and not self.recording.tensors[given.id].flaws
 
     def _add(
         self,
@@ -194,11 +204,16 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         memories = [self._producers.memory_of(tensor) for tensor in outputs]
         is_filled = bool(written) and not kind.writes_a_part
         has_garbage = kind.leaves_garbage or (memories[0].has_garbage and not is_filled)
-        values = [self._read(tensor, place) for tensor in outputs]
+        name = place.scope + kind.label
+        is_finite = kind.only_selects and self._is_finite(inputs[0])
+        values = [self._read(tensor, name, place, is_finite) for tensor in outputs]
         if kind.has_scratch:
             values[1:] = [None] * len(values[1:])
+        # Only then may the op be a culprit, whose inputs are read.
+        if any(isinstance(value, Tensor) for value in values):
+            inputs = [each._replace(value=lend(each.value)) for each in inputs]
         ids = self.recording.add_op(
-            place.scope + kind.label,
+            name,
             kind.type,
             inputs,
             values,
@@ -219,3 +234,8 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         if self._count == _MOST_OPS:
             self.is_closed = True
             self.recording.note(f"Only the step's first {_MOST_OPS:,} ops were recorded.")
+
+
+def _has_finite_sum(tensor: Tensor) -> bool:
+    """The quickest proof that all values are finite. It copies nothing, whatever the strides."""
+    return math.isfinite(tensor.sum().item())

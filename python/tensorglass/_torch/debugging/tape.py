@@ -40,6 +40,8 @@ _PROPERTIES = frozenset({"T", "mT", "H", "mH", "data", "real", "imag"})
 _IDLE = frozenset({"__set__", "item", "size", "dim", "numel", "__format__", "__repr__"})
 # Bounds what piles up when no update comes, as when a sum of losses keeps every call alive.
 _MOST_CALLS = 100_000
+# A few such calls may make a step's targets. More are a loop that collects predictions or features.
+_MOST_CALLS_WITHOUT_GRADIENTS = 8
 
 
 @dataclass(eq=False)
@@ -62,14 +64,15 @@ class Call:
     latest_module_call: Call | None = None
 
 
-@dataclass(frozen=True)
 class Made:
-    """One of a call's results."""
+    """One of a call's results. `changes` are the calls that have since changed it in place."""
 
-    call: Call
-    index: int
-    # The calls that have since changed it in place.
-    changes: tuple[Call, ...] = ()
+    __slots__ = ("call", "changes", "index")
+
+    def __init__(self, call: Call, index: int, changes: tuple[Call, ...] = ()) -> None:
+        self.call = call
+        self.index = index
+        self.changes = changes
 
 
 class Tape:
@@ -81,10 +84,12 @@ class Tape:
         self._custom_calls: dict[int, Call] = {}
         self._custom_frame: FrameType | None = None
         self._latest_module_call: Call | None = None
+        self._calls_without_gradients = 0
 
     def clear(self) -> None:
         self._made.clear()
         self._serials = itertools.count()
+        self._calls_without_gradients = 0
         self.end_backward(None)
 
     def end_backward(self, call: Call | None) -> None:
@@ -95,20 +100,32 @@ class Tape:
 
     def is_concerned(self, tensors: list[Tensor]) -> bool:
         """Other functions only make data, and their results are held if they are used."""
-        has_gradients = torch.is_grad_enabled()
-        return any(id(t) in self._made or (has_gradients and t.requires_grad) for t in tensors)
+        for tensor in tensors:
+            if id(tensor) in self._made or (tensor.requires_grad and torch.is_grad_enabled()):
+                return True
+        return False
 
     def add_module(self, module: Module, layout: Layout, arguments: Any, keywords: Any) -> Call:
         weight = layout.first_weight()
         device = accelerator_of(
-            nests.tensors_in((arguments, keywords) if weight is None else weight)
+            nests.tensors_in((arguments, keywords)) if weight is None else [weight]
         )
         state = RandomState(device, layout.draws_from_python is not False)
         call = self._begin(module, device, state)
         self.keep_state(call, module, layout)
         if weight is not None and call.switches.has_gradients:
             self._latest_module_call = call
+        self._calls_without_gradients += not call.switches.has_gradients
+        if self._calls_without_gradients > _MOST_CALLS_WITHOUT_GRADIENTS:
+            self._forget_data()
         return self._take(call, arguments, keywords)
+
+    def _forget_data(self) -> None:
+        """Or each result that the loop keeps would keep its batch. A replay takes them as given."""
+        self._calls_without_gradients = 0
+        for key, (find, _) in self._made.copy().items():
+            if (tensor := find()) is not None and not tensor.requires_grad:
+                self._made.pop(key, None)
 
     def end_module(self, call: Call, result: Any) -> None:
         self.add_results(call, result)
@@ -124,7 +141,7 @@ class Tape:
         self, function: Callable[..., Any], arguments: Any, keywords: Any, tensors: list[Tensor]
     ) -> Call:
         device = accelerator_of(tensors)
-        state = RandomState(device, False) if _draws(function) else None
+        state = RandomState(device, False) if _draws(getattr(function, "__name__", "")) else None
         return self._take(self._begin(function, device, state), arguments, keywords)
 
     def add_custom_function(self) -> Call | None:
@@ -170,7 +187,8 @@ class Tape:
 
     def _take(self, call: Call, arguments: Any, keywords: Any) -> Call:
         # The same at each step, though a method or a loss module may be made anew.
-        name = getattr(call.function, "__qualname__", type(call.function).__name__)
+        function = call.function
+        name = type(function).__name__ if call.states else getattr(function, "__qualname__", "")
         positions = itertools.count()
 
         def refer(tensor: Tensor) -> Made | Held:
@@ -224,5 +242,6 @@ def _is_in_place(name: str) -> bool:
     return bool(_IN_PLACE.fullmatch(name))
 
 
-def _draws(function: Any) -> bool:
-    return bool(_DRAWS.search(getattr(function, "__name__", "")))
+@functools.cache
+def _draws(name: str) -> bool:
+    return bool(_DRAWS.search(name))
