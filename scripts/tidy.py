@@ -21,7 +21,12 @@ CLANG_TIDY = Path(sys.executable).with_name("clang-tidy")
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 PASSES = CACHE_HOME / "tensorglass-lint"
 
-OPTIONS = ["--quiet", "--warnings-as-errors=*", "--extra-arg=-Wno-unknown-warning-option"]
+COMPILER_FLAGS = [
+    "-Wno-unknown-warning-option",
+    # At its default of 225,000 the analyzer takes two thirds of the time, mostly inside libraries.
+    *("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"),
+]
+OPTIONS = ["--quiet", "--warnings-as-errors=*", *(f"--extra-arg={flag}" for flag in COMPILER_FLAGS)]
 # For a program that CMake does not build, such as the workload generator.
 STANDALONE_FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}"]
 # What -H prints for each header: one dot a level of nesting, then the path.

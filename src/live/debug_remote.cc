@@ -66,6 +66,18 @@ bool HasFinished(const Channel& channel) {
   return state && state->is_finished;
 }
 
+void Amend(ControlRequest& request, const Worker& worker, const Orders& orders, const Command& command,
+           int64_t revision) {
+  if (std::exchange(request.session, worker.state.session) != worker.state.session) request.commands.clear();
+  if (orders.command) request.commands[revision] = command;
+  if (request.commands.size() > kMostWaitingCommands) request.commands.erase(request.commands.begin());
+  request.revision = revision;
+  request.breakpoints = orders.breakpoints.value_or(request.breakpoints);
+  request.keep = orders.keep.value_or(request.keep);
+  request.is_released = false;
+  if (orders.release) Release(request);
+}
+
 }  // namespace
 
 Result<Orders> ParseOrders(const Json& object) {
@@ -142,16 +154,7 @@ tl::expected<void, Refusal> DebugRemote::Ask(std::span<const Worker> workers, co
     const Worker& worker = *asked[i];
     const auto known = lines_.find(worker.folder);
     Line line = known == lines_.end() ? Line() : known->second;
-    ControlRequest& request = line.request;
-    if (std::exchange(request.session, worker.state.session) != worker.state.session)
-      request.commands.clear();
-    if (orders.command) request.commands[revision] = commands[i];
-    if (request.commands.size() > kMostWaitingCommands) request.commands.erase(request.commands.begin());
-    request.revision = revision;
-    request.breakpoints = orders.breakpoints.value_or(request.breakpoints);
-    request.keep = orders.keep.value_or(request.keep);
-    request.is_released = false;
-    if (orders.release) Release(request);
+    Amend(line.request, worker, orders, commands[i], revision);
     // A release that cannot be written comes about all the same, when the lease runs out.
     if (const IoResult<void> written = Write(worker.folder, line); !written && asks_much) {
       return tl::make_unexpected(Refusal{EscapeInvalidUtf8(
