@@ -41,7 +41,7 @@ def make_convolutional() -> Any:
 
 
 def make_dense() -> Any:
-    """The armed callback copies the weights and Adam's moments, of which this has far more."""
+    """The armed callback keeps the weights and Adam's moments, of which this has far more."""
     hidden = [keras.layers.Dense(256, activation="tanh") for _ in range(4)]
     head = [keras.layers.Dropout(0.1), keras.layers.Dense(CLASSES)]
     return keras.Sequential([keras.Input((256,)), *hidden, *head])

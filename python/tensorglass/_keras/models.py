@@ -118,6 +118,11 @@ def build_optimizer(model: Any) -> None:
             optimizer.build(model.trainable_weights)
 
 
+def is_keras_function(function: Any) -> bool:
+    """False of a user's wrapper, even one that has taken on the name and the module."""
+    return str(getattr(function, "__globals__", {}).get("__name__")).startswith("keras.")
+
+
 def _is_built(model: Any) -> bool:
     return bool(model.built and model.trainable_weights)
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import keras
+import numpy as np
 from jax.extend.core import jaxpr_as_fun
 
 from tensorglass._debugging import CannotReplay
@@ -20,9 +22,6 @@ from tensorglass._keras.debug.stepper import Call, Outcome, State, Stepper
 from tensorglass._keras.jax_pass import batch_at, count_batches, groups_batches, trace_level
 from tensorglass._keras.kept_state import attributes_kept, generators_kept
 
-# Copying ahead means that two copies exist at once.
-_MOST_BYTES_AHEAD = 64 << 20
-
 _copy = jax.jit(lambda state: jax.tree_util.tree_map(jnp.copy, state))
 _add_up = jax.jit(lambda arrays: sum(jnp.sum(array, dtype=jnp.float32) for array in arrays))
 
@@ -33,9 +32,7 @@ class JaxStepper(Stepper):
         self._call_size = models.batches_per_call(model)
         # A compiled step is given its state to overwrite.
         self._is_donated = model.jit_compile and not model.run_eagerly
-        self._copies_ahead = False
-        # A state, and its copy.
-        self._ahead: tuple[State, State] | None = None
+        self._is_on_host: bool | None = None
         self._evaluator = jax_ops.Evaluator()
         self._traces: dict[Hashable, tuple[Any, Any, Any]] = {}
         self.survey()
@@ -63,11 +60,19 @@ class JaxStepper(Stepper):
         return arguments[0], iter(data)
 
     def prepare(self, function: Any, arguments: tuple[Any, ...], data: Sequence[Any]) -> Call:
-        before = self._kept(arguments[0]) if self._is_donated else arguments[0]
+        is_overwritten = self._is_donated and not self._can_spare_state(function)
+        before = _copy(arguments[0]) if is_overwritten else arguments[0]
         if not groups_batches(self._call_size):
             return Call(before, len(data), data.__getitem__, arguments)
         count = count_batches(data[0])
         return Call(before, count, lambda i: batch_at(data[0], i, self._call_size), arguments)
+
+    def run(
+        self, function: Any, call: Call, recording: Recording | None
+    ) -> tuple[Any, Outcome | None]:
+        if self._can_spare_state(function):
+            return _sparing_state(function)(call.before, call.batch(0)), None
+        return function(*call.arguments), None
 
     def repeat(
         self, state: State, batch: Any, recording: Recording | None, is_routine: bool
@@ -102,12 +107,16 @@ class JaxStepper(Stepper):
         return outcome._replace(ids={n: v.id for n, v in found.items() if v.id is not None})
 
     def sum_updated(self, result: Any) -> float:
-        state = result[1]
-        total = _add_up([self.value(state, v) for v in self.updated]) if self.updated else 0.0
-        if self._copies_ahead:
-            # The step is still running, so asking for this now takes none of the training's time.
-            self._ahead = state, _copy(state)
-        return float(total)
+        arrays = [self.value(result[1], variable) for variable in self.updated]
+        if not arrays:
+            return 0.0
+        if self._is_on_host is None:
+            self._is_on_host = all(map(_is_plain_host_array, arrays))
+        if not self._is_on_host:
+            return float(_add_up(arrays))
+        # NumPy reads them in place, in a fraction of the time that one more compiled call takes.
+        with np.errstate(all="ignore"):
+            return sum(float(np.einsum("i->", np.asarray(array).ravel())) for array in arrays)
 
     def state_after(self, result: Any) -> State:
         return result[1]
@@ -121,14 +130,15 @@ class JaxStepper(Stepper):
         models.hold_jax_state(self.model, state)
         self.model.jax_state_sync()
 
-    def _kept(self, state: State) -> State:
-        # `fit` makes a new tuple whenever a callback has had the chance to change a variable.
-        ahead, self._ahead = self._ahead, None
-        if ahead is not None and ahead[0] is state:
-            return ahead[1]
-        size = sum(array.nbytes for array in jax.tree_util.tree_leaves(state))
-        self._copies_ahead = size <= _MOST_BYTES_AHEAD
-        return _copy(state)
+    def _can_spare_state(self, function: Any) -> bool:
+        """Whether the function is one compiled step and no more, with no shardings to keep."""
+        return bool(
+            self._is_donated
+            and self._call_size == 1
+            and models.is_keras_function(function)
+            and keras.distribution.distribution() is None
+            and not getattr(keras.config, "is_nnx_enabled", bool)()
+        )
 
     def _trace(self, state: State, batch: Any) -> tuple[State, Any, dict[str, Any]]:
         level = trace_level()
@@ -137,3 +147,20 @@ class JaxStepper(Stepper):
         with attributes_kept(self.model), generators_kept(), scoped, tapped as results:
             logs, after = self.step_function(state, batch)
         return after, logs, results
+
+
+def _sparing_state(function: Any) -> Any:
+    """The same computation, writing to new arrays: a nested `jit` donates nothing."""
+    # Kept on the function, so that it is compiled once for all fits and is freed with the model.
+    if not hasattr(function, "_tensorglass_sparing"):
+
+        def step(state: State, batch: Any) -> Any:
+            return function(state, iter([batch]))
+
+        function._tensorglass_sparing = jax.jit(step)
+    return function._tensorglass_sparing
+
+
+def _is_plain_host_array(array: Any) -> bool:
+    platforms = [device.platform for device in array.devices()]
+    return platforms == ["cpu"] and array.dtype in (np.float32, np.float64)

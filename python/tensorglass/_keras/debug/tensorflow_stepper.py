@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from tensorglass._keras.debug.python_state import PythonState
 from tensorglass._keras.debug.step_taps import results_tapped, scopes_tapped
 from tensorglass._keras.debug.stepper import Call, Outcome, State, Stepper
 from tensorglass._keras.debug.tensorflow_draws import Drawn, Draws, draws_repeated
+from tensorglass._keras.debug.tensorflow_fused import FusedCall, FusedSteps, add_up
 from tensorglass._keras.debug.tensorflow_ops import TensorFlowOps
 from tensorglass._keras.kept_state import attributes_kept
 from tensorglass._keras.obstacles import runs_in_python
@@ -32,6 +34,7 @@ _DREW_ANEW = (
 
 class _State(NamedTuple):
     variables: Variables
+    # Empty until a fused call has returned them.
     values: list[Any]
     python: Any
 
@@ -47,6 +50,8 @@ class TensorFlowStepper(Stepper):
         self._variables: Variables | None = None
         self._places: dict[int, int] = {}
         self._sum: Any = None
+        self._fused_call: FusedCall | None = None
+        self._fused_sum: Any = None
         self._is_settled = False
         self._compiled = tf.function(self._trace, autograph=False)
 
@@ -70,11 +75,18 @@ class TensorFlowStepper(Stepper):
             # An eager step makes its variables only as it first runs.
             self._is_settled = not self._is_eager or self._variables is not None
             self._find_variables(function, arguments, data[0])
-        return Call(self.state_after(None), len(data), data.__getitem__, arguments)
+        self._fused_call, self._fused_sum = self._fuse(function, data[0]), None
+        assert self._variables is not None
+        before = _State(self._variables, [], None) if self._fused_call else self.state_after(None)
+        return Call(before, len(data), data.__getitem__, arguments)
 
     def run(
         self, function: Any, call: Call, recording: Recording | None
     ) -> tuple[Any, Outcome | None]:
+        fused_call, self._fused_call = self._fused_call, None
+        if fused_call is not None:
+            call.before.values[:], logs, self._fused_sum = fused_call()
+            return logs, None
         with self._draws.noted():
             if recording is None or not self._is_eager:
                 return function(*call.arguments), None
@@ -106,6 +118,8 @@ class TensorFlowStepper(Stepper):
             return Outcome(self.state_after(logs), logs, results, ids)
 
     def sum_updated(self, result: Any) -> float:
+        if self._fused_sum is not None:
+            return float(self._fused_sum)
         return float(self._sum()) if self.updated else 0.0
 
     def state_after(self, result: Any) -> State:
@@ -117,9 +131,19 @@ class TensorFlowStepper(Stepper):
         return state.values[self._places[id(variable)]]
 
     def restore(self, state: State) -> None:
-        state.variables.write(state.values)
+        if state.values:
+            state.variables.write(state.values)
         if self._python:
             self._python.write(state.python)
+
+    def _fuse(self, function: Any, batch: Any) -> FusedCall | None:
+        if models.IS_KERAS_2 or self._is_eager or self._call_size > 1:
+            return None
+        if not models.is_keras_function(function):
+            return None
+        assert self._variables is not None
+        with self._draws.noted():
+            return FusedSteps.of(function, self._variables, self.updated).bind(batch)
 
     def _find_variables(self, function: Any, arguments: tuple[Any, ...], batch: Any) -> None:
         handles = [] if self._is_eager else self._trace_own_step(function, arguments, batch)
@@ -131,7 +155,8 @@ class TensorFlowStepper(Stepper):
         self._variables = Variables({h._id: h for h in (*own.values(), *handles)}.values())
         places = {handle._id: i for i, (handle, _) in enumerate(self._variables.handles)}
         self._places = {key: places[handle._id] for key, handle in own.items()}
-        self._sum = tf.function(self._add_up, autograph=False).get_concrete_function()
+        total = tf.function(functools.partial(add_up, self.updated), autograph=False)
+        self._sum = total.get_concrete_function()
 
     def _trace_own_step(self, function: Any, arguments: tuple[Any, ...], batch: Any) -> list[Any]:
         """Gives all that the step touches. The trace is the one that Keras's call would make."""
@@ -143,10 +168,6 @@ class TensorFlowStepper(Stepper):
                 outer = tf.function(lambda batch: function(iter([batch])), autograph=False)
                 traced = outer.get_concrete_function(batch)
         return list(traced.captured_inputs)
-
-    def _add_up(self) -> Any:
-        values = (models.local_value(variable) for variable in self.updated)
-        return sum((tf.cast(tf.reduce_sum(value), tf.float32) for value in values), tf.zeros([]))
 
     def _trace(self, batch: Any, drawn: Drawn) -> tuple[Any, dict[str, Any]]:
         graph = tf.compat.v1.get_default_graph()
