@@ -84,9 +84,10 @@ def clipped_model_fn(features, mode):
     rows = tf.layers.batch_normalization(rows, training=True)
     loss = tf.reduce_sum(tf.sqrt((rows + 5) * features["scale"]))  # planted
     optimizer = tf.train.AdamOptimizer()
-    gradients, weights = zip(*optimizer.compute_gradients(loss))
+    gradients, weights = zip(*optimizer.compute_gradients(loss), strict=True)
     clipped, _ = tf.clip_by_global_norm(gradients, 0.1)
-    update = optimizer.apply_gradients(zip(clipped, weights), tf.train.get_global_step())
+    pairs = zip(clipped, weights, strict=True)
+    update = optimizer.apply_gradients(pairs, tf.train.get_global_step())
     train = tf.group(update, *tf.get_collection(tf.GraphKeys.UPDATE_OPS))
     return tf.estimator.EstimatorSpec(mode, loss=loss, train_op=train)
 
@@ -148,3 +149,25 @@ def test_a_viewer_pauses_and_steps_an_unarmed_evaluation(tmp_path, viewer):
         is_over.append(True)
     viewer.order("continue")
     assert finish()["global_step"] == 1
+
+
+def train_wide_layer(hooks, rows, declared_rows, value, slope):
+    """Each value of the gradient is rows * value * slope, and the loss is 0."""
+    with tf.Graph().as_default():
+        batch = tf.placeholder(tf.float32, [declared_rows, 256])
+        kernel = tf.get_variable("kernel", initializer=tf.zeros([256, 256]))
+        loss = tf.reduce_sum(tf.matmul(batch, kernel) * slope)
+        train = tf.train.GradientDescentOptimizer(1.0).minimize(loss)
+        with tf.train.SingularMonitoredSession(hooks) as session:
+            session.run([train, loss], {batch: np.full([rows, 256], value)})
+            return session.raw_session().run(kernel)
+
+
+@pytest.mark.parametrize(("rows", "declared_rows"), [(4, 4), (4, None), (256, None)])
+def test_a_wide_layer_breaks_just_if_its_gradient_overflows(tmp_path, rows, declared_rows):
+    hooks = [Hook(tmp_path, break_on="nan", **QUIET)]
+    for value, slope in [(1.0, 2.0), (2.0**100, 2.0**-100)]:
+        kernel = train_wide_layer(hooks, rows, declared_rows, value, slope)
+        assert (kernel == -rows * value * slope).all()
+    with pytest.raises(BreakError, match="MatMul"):
+        train_wide_layer(hooks, rows, declared_rows, 2.0**63, 2.0**63)

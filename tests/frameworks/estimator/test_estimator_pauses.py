@@ -107,7 +107,7 @@ def network():
         images = tf.layers.conv2d(tf.random.stateless_normal([4, 4, 5, 1], [number, 1]), 16, 3)
         images = tf.nn.elu(images + tf.layers.conv2d(tf.nn.relu(images), 16, 3, padding="same"))
         images = tf.nn.relu(tf.layers.batch_normalization(images, training=True))
-        hidden = tf.layers.dense(tf.reshape(images, [4, 96]), 32, tf.nn.relu)
+        hidden = tf.layers.dense(tf.reshape(images, [4, 96]), 512, tf.nn.relu)
         loss = tf.reduce_mean(tf.square(tf.layers.dense(tf.nn.dropout(hidden, rate=0.5), 1) - 1))
         with tf.control_dependencies(tf.get_collection(tf.GraphKeys.UPDATE_OPS)):
             step = tf.train.get_or_create_global_step()

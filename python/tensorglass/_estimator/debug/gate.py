@@ -14,6 +14,7 @@ from tensorglass._estimator.dataflow import (
     downstream_of,
     variables_written_by,
 )
+from tensorglass._estimator.debug.finiteness import sign_of
 from tensorglass._estimator.debug.results import (
     StepResults,
     find_losses,
@@ -44,18 +45,18 @@ class Gate:
         place = tf.DeviceSpec.from_string(results.checked[0].device)
         host = tf.DeviceSpec(place.job, place.replica, place.task, "CPU", 0).to_string()
         with tf.control_dependencies(None), tf.device(None), tf.name_scope(SCOPE):
-            sums = [_sum_of(tensor) for tensor in results.checked]
+            signs = [sign_of(tensor) for tensor in results.checked]
             with tf.device(host):
-                self.passed = self._build(sums)
+                self.passed = self._build(signs)
         for op in updates:
             op._add_control_input(self.passed)
 
-    def _build(self, sums: list[Any]) -> Any:
+    def _build(self, signs: list[Any]) -> Any:
         never = tf.constant(0, tf.int64)
         self.ticket = tf.placeholder_with_default(never, [], "ticket")
-        is_bad = tf.logical_not(tf.math.is_finite(tf.add_n(sums)))
-        is_held = (self.ticket < never) | ((self.ticket > never) & is_bad)
-        free = tf.raw_ops.Switch(data=~is_held, pred=is_held)[0]
+        is_finite = tf.math.is_finite(tf.add_n(signs))
+        is_held = tf.where(is_finite, self.ticket < never, tf.not_equal(self.ticket, never))
+        free = tf.raw_ops.Switch(data=True, pred=is_held)[0]
         held = tf.raw_ops.Switch(data=self.ticket, pred=is_held)[1]
         offer = [held]
         offer += [tf.raw_ops.Switch(data=one, pred=is_held)[1] for one in self.offered.values()]
@@ -134,12 +135,3 @@ def _make_gate(flow: Dataflow, train: Any, losses: list[Any], is_estimator: bool
 def _is_in_loop(op: Any) -> bool:
     context = op._get_control_flow_context()
     return context is not None and context.GetWhileContext() is not None
-
-
-def _sum_of(tensor: Any) -> Any:
-    """It is not finite if any value is not. One that merely overflows holds a step for nothing."""
-    with tf.device(tensor.device):
-        if tensor.dtype.is_complex:
-            tensor = tf.abs(tensor)
-        wide = tensor if tensor.dtype.size >= tf.float32.size else tf.cast(tensor, tf.float32)
-        return tf.cast(tf.reduce_sum(wide), tf.float64)

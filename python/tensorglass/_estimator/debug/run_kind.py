@@ -37,6 +37,9 @@ class RunKind:
         """A run may feed a batch in place of the one that the gate would take from an iterator."""
         if self.computes_loss and "loss" not in gate.results.tensors:
             return False
+        # The gate may look at what a gradient is made from, and would miss one that is fed.
+        if any(one.name in self._fed and one.op.inputs for one in gate.results.checked):
+            return False
         gated = self._flow.ops_run_by(self._fetches, self._fed)
         if not only_computes({op for op in gated - self._ran if not op.name.startswith(SCOPE)}):
             return False
