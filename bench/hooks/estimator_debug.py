@@ -1,11 +1,11 @@
 """How much slower a healthy step of about 10 ms is under the Estimator hook's debugger.
 
-Three sessions of one model take turns, so that the machine's changes of pace fall on all alike.
+Sessions of one model take short turns, so that the machine's changes of pace fall on all alike.
+There are several of each kind, since two of the same kind can differ by a few percent.
 """
 
 import contextlib
 import json
-import os
 import statistics
 import tempfile
 import time
@@ -19,13 +19,8 @@ from tensorglass.estimator import Hook
 WIDTH = 512
 LAYERS = 4
 STEP_SECONDS = 0.010
-ROUNDS = 60
-STEPS_A_TURN = 10
-VARIANTS: dict[str, dict[str, Any]] = {
-    "unarmed": {},
-    "armed": {"break_on": "nan"},
-    "always_on": {"break_on": "nan", "check": "ops"},
-}
+STEPS_A_TURN = 4
+WARMING_STEPS = 10
 
 
 def start(stack: contextlib.ExitStack, batch: int, hook: Hook) -> Callable[[int], float]:
@@ -48,13 +43,13 @@ def start(stack: contextlib.ExitStack, batch: int, hook: Hook) -> Callable[[int]
             session.run([train, loss])
         return (time.perf_counter() - began) / count
 
-    take_steps(STEPS_A_TURN)
+    take_steps(WARMING_STEPS)
     return take_steps
 
 
-def make_hook(folder: str, name: str, **options: Any) -> Hook:
+def make_hook(folder: str, **options: Any) -> Hook:
     quiet: dict[str, Any] = {"histograms_every": None, "trace_at": None}
-    return Hook(os.path.join(folder, name), **quiet, **options)
+    return Hook(folder, **quiet, **options)
 
 
 def choose_batch(folder: str) -> int:
@@ -62,34 +57,42 @@ def choose_batch(folder: str) -> int:
     batch = 128
     for _ in range(3):
         with contextlib.ExitStack() as stack:
-            take_steps = start(stack, batch, make_hook(folder, "trial"))
-            seconds = statistics.median(take_steps(STEPS_A_TURN) for _ in range(3))
+            take_steps = start(stack, batch, make_hook(folder))
+            seconds = statistics.median(take_steps(STEPS_A_TURN) for _ in range(7))
         batch = max(16, round(batch * STEP_SECONDS / seconds / 8) * 8)
     return batch
 
 
+def compare(
+    folder: str, batch: int, pairs: int, rounds: int, **options: Any
+) -> tuple[float, float]:
+    """The seconds of an unarmed step, and how many times as long one takes with these options."""
+    without, ratios = [], []
+    with contextlib.ExitStack() as stack:
+
+        def start_one(**own: Any) -> Callable[[int], float]:
+            return start(stack, batch, make_hook(tempfile.mkdtemp(dir=folder), **own))
+
+        trainers = [(start_one(), start_one(**options)) for _ in range(pairs)]
+        for turn in range(rounds):
+            for unarmed, armed in trainers:
+                seconds = {}
+                for take_steps in (armed, unarmed) if turn % 2 else (unarmed, armed):
+                    take_steps(1)  # Another session's values are in the caches.
+                    seconds[take_steps] = take_steps(STEPS_A_TURN)
+                without.append(seconds[unarmed])
+                ratios.append(seconds[armed] / seconds[unarmed])
+    return statistics.median(without), statistics.median(ratios)
+
+
 def main(folder: str) -> None:
     batch = choose_batch(folder)
-    seconds: dict[str, list[float]] = {name: [] for name in VARIANTS}
-    with contextlib.ExitStack() as stack:
-        trainers = {
-            name: start(stack, batch, make_hook(folder, name, **options))
-            for name, options in VARIANTS.items()
-        }
-        for turn in range(ROUNDS):
-            for name in list(trainers)[:: -1 if turn % 2 else 1]:
-                trainers[name](1)  # Another session's values are in the caches.
-                seconds[name].append(trainers[name](STEPS_A_TURN))
-
-    def ratio(name: str) -> float:
-        return statistics.median(
-            a / b for a, b in zip(seconds[name], seconds["unarmed"], strict=True)
-        )
-
+    seconds, armed_ratio = compare(folder, batch, pairs=3, rounds=60, break_on="nan")
+    _, ops_ratio = compare(folder, batch, pairs=1, rounds=10, break_on="nan", check="ops")
     result = {
-        "step_micros_without": statistics.median(seconds["unarmed"]) * 1e6,
-        "armed_ratio": ratio("armed"),
-        "always_on_ratio": ratio("always_on"),
+        "step_micros_without": seconds * 1e6,
+        "armed_ratio": armed_ratio,
+        "ops_ratio": ops_ratio,
         "batch": batch,
         "parameters": LAYERS * (WIDTH + 1) * WIDTH,
     }
