@@ -105,3 +105,13 @@ def test_the_explanation_names_op_inputs_and_line_and_cannot_command_a_terminal(
     assert "train.py:2, in loss" in printed
     assert "return log(x)" in printed
     assert "\x1b" not in printed
+
+
+def test_a_repeated_name_means_its_first_run_at_fault(logs):
+    capture = Capture()
+    for value in (123.0, NAN, INF):
+        capture.op("mul", "mul", [value])
+    capture.write(logs / "a.tgcapture")
+    printed = run("debug", logs, input="pt mul\n").stdout
+    assert "It ran 3 times in this step, and this is -n 1." in printed
+    assert "123" in run("debug", logs, input="pt mul -n 0\n").stdout

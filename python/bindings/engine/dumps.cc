@@ -137,10 +137,12 @@ void BindDumps(nb::module_& module) {
              return debug::WhyNotJudged(opened.dump->index(), name);
            })
       .def("select", Select)
-      .def("find",
-           [](const OpenedDump& opened, size_t step, std::string_view name, size_t occurrence) {
-             return Must(debug::FindTensor(*opened.dump, step, name, occurrence));
-           })
+      .def(
+          "find",
+          [](const OpenedDump& opened, size_t step, std::string_view name, std::optional<size_t> occurrence) {
+            return Must(debug::FindTensor(opened.subject(), step, name, occurrence));
+          },
+          nb::arg("step"), nb::arg("name"), nb::arg("occurrence").none())
       .def("row",
            [](const OpenedDump& opened, TensorId id) {
              return live::Dump(debug::DescribeRow(opened.subject(), Checked(opened, id)));

@@ -87,14 +87,17 @@ class Dump:
         chosen = self._contents.opened.select(self._step_index, name, op, bool(bad))
         return Tensors(self._contents, chosen)
 
-    def tensor(self, name: str, occurrence: int = 0) -> Tensor:
-        """By "node" or "node:slot". `occurrence` chooses among the runs of a node in a loop."""
+    def tensor(self, name: str, occurrence: int | None = None) -> Tensor:
+        """By "node" or "node:slot". `occurrence` chooses among the runs of a node in a loop.
+
+        By default that is the first run at fault, or else the first.
+        """
         if not isinstance(name, str):
             raise TypeError(
                 f"A tensor is chosen by its name, not by {type(name).__name__}. "
                 'To slice one, write dump["name"][0, :3].'
             )
-        if occurrence < 0:
+        if occurrence is not None and occurrence < 0:
             raise ValueError(f"occurrence counts from 0, so it cannot be {occurrence}.")
         try:
             found = self._contents.opened.find(self._step_index, name, occurrence)

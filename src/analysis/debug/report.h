@@ -49,7 +49,9 @@ Json DescribeTimeline(const Case& subject, TensorId begin, TensorId end, size_t 
 Result<Json> DescribeSource(const Case& subject, std::string_view file, size_t step);
 Json ListSources(const Case& subject, size_t step);
 
-// `name` is "node", "node:slot" or "#id". `occurrence` chooses among the executions of a node in a loop.
-Result<TensorId> FindTensor(const Dump& dump, size_t step, std::string_view name, size_t occurrence = 0);
+// `name` is "node", "node:slot" or "#id". `occurrence` chooses among the executions of a node in a loop. By
+// default that is the first at fault, which a root cause's name then means, or else the first.
+Result<TensorId> FindTensor(const Case& subject, size_t step, std::string_view name,
+                            std::optional<size_t> occurrence = std::nullopt);
 
 }  // namespace tensorglass::debug

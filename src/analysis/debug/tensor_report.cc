@@ -172,8 +172,9 @@ Result<Json> ListTensors(const Case& subject, const TensorQuery& query) {
   return Json{{"total", total}, {"offset", query.offset}, {"tensors", std::move(rows)}, {"located", located}};
 }
 
-Result<TensorId> FindTensor(const Dump& dump, size_t step, std::string_view name, size_t occurrence) {
-  const DumpIndex& index = dump.index();
+Result<TensorId> FindTensor(const Case& subject, size_t step, std::string_view name,
+                            std::optional<size_t> occurrence) {
+  const DumpIndex& index = subject.dump.index();
   if (step >= index.steps.size())
     return Failure(fmt::format("This dump has only {}.", CountOf(index.steps.size(), "step")));
   if (const auto id = name.starts_with('#') ? ParseNumber<uint64_t>(name.substr(1)) : std::nullopt) {
@@ -190,9 +191,13 @@ Result<TensorId> FindTensor(const Dump& dump, size_t step, std::string_view name
     }
   }
   if (found.empty()) return Failure(DescribeMissing(index, index.steps[step], name, node));
-  if (occurrence < found.size()) return found[occurrence];
+  if (!occurrence) {
+    const auto bad = std::ranges::find_if(found, [&](TensorId id) { return subject.verdict.IsAtFault(id); });
+    return bad == found.end() ? found.front() : *bad;
+  }
+  if (*occurrence < found.size()) return found[*occurrence];
   return Failure(fmt::format("{} has {} in this step, counted from 0, so none is number {}.", name,
-                             CountOf(found.size(), "execution"), occurrence));
+                             CountOf(found.size(), "execution"), *occurrence));
 }
 
 }  // namespace tensorglass::debug

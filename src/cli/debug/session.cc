@@ -100,8 +100,10 @@ void Session::GoToStep(size_t step) {
   has_moved_ = true;
 }
 
-TensorId Session::Find(std::string_view name, int64_t occurrence) const {
-  return Must(debug::FindTensor(*dump(), step_, name, occurrence));
+Result<TensorId> Session::Find(std::string_view name, const Arguments& arguments) const {
+  std::optional<size_t> occurrence;
+  if (arguments.Has("-n")) occurrence = arguments.Integer("-n", 0, 0);
+  return debug::FindTensor(opened_.subject(), step_, name, occurrence);
 }
 
 DenseTensor Session::ValueOf(TensorId tensor) {

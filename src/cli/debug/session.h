@@ -46,7 +46,8 @@ class Session {
   void GoToStep(size_t step);
   // False until a command has moved within the dump.
   bool has_moved() const { return has_moved_; }
-  TensorId Find(std::string_view name, int64_t occurrence = 0) const;
+  // `arguments` may choose among its runs with -n.
+  Result<TensorId> Find(std::string_view name, const Arguments& arguments) const;
   // Asks the paused trainer for it if need be.
   DenseTensor ValueOf(TensorId tensor);
 

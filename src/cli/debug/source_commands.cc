@@ -66,7 +66,7 @@ Spot FindSpot(Session& session, const debug::Case& subject, const std::string& n
   }
   if (found.size() == 1) return {found.front(), std::nullopt};
   if (!found.empty()) throw CommandError(fmt::format("Name one of these files: {}.", fmt::join(found, ", ")));
-  if (const Result<TensorId> id = debug::FindTensor(subject.dump, session.step(), name))
+  if (const Result<TensorId> id = debug::FindTensor(subject, session.step(), name))
     return SpotOf(subject, *id);
   throw CommandError(
       fmt::format("This step has no source file or tensor \"{}\". `ls` lists its files.", name));

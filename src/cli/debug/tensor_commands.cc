@@ -32,7 +32,8 @@ void FirstBad(Session& session, const Arguments& arguments) {
   const debug::Case subject = session.Look();
   Screen& screen = session.screen();
   if (!arguments.operands().empty()) {
-    const Json tensor = debug::DescribeTensor(subject, session.Find(arguments.operands().front()));
+    const Json tensor =
+        debug::DescribeTensor(subject, Must(session.Find(arguments.operands().front(), arguments)));
     if (tensor.at("path").empty()) screen.Line(fmt::format("It is not at fault: {}", Headline(tensor)));
     ShowPath(screen, tensor);
     return;
@@ -115,8 +116,8 @@ void ShowStack(Screen& screen, const Json& stack) {
 void NodeInfo(Session& session, const Arguments& arguments) {
   const debug::Case subject = session.Look();
   Screen& screen = session.screen();
-  const Json tensor = debug::DescribeTensor(
-      subject, session.Find(arguments.operands().front(), arguments.Integer("-n", 0, 0)));
+  const Json tensor =
+      debug::DescribeTensor(subject, Must(session.Find(arguments.operands().front(), arguments)));
   screen.Line(Headline(tensor), InkOf(tensor) == Ink::kPlain ? Ink::kBold : InkOf(tensor));
   const auto field = [&](std::string_view label, const std::string& text) {
     if (!text.empty()) screen.Line(fmt::format("  {:<8}{}", label, text));
@@ -125,7 +126,8 @@ void NodeInfo(Session& session, const Arguments& arguments) {
   field("Pass", tensor.at("pass") == "unknown" ? "" : TextOf(tensor.at("pass")));
   field("Device", TextOf(tensor.at("device")));
   if (tensor.at("occurrences") > 1)
-    field("Ran", fmt::format("{} times in this step. Choose one with -n.", tensor.at("occurrences").dump()));
+    field("Ran", fmt::format("{} times in this step, and this is -n {}.", tensor.at("occurrences").dump(),
+                             tensor.at("occurrence").dump()));
   if (const Json& source = tensor.at("source"); !source.is_null()) {
     field("Source", fmt::format("{}:{}", TextOf(source.at("file")), source.at("line").dump()));
     const std::string text = TextOf(source.at("text"));
@@ -194,7 +196,7 @@ void ListNeighbors(Session& session, const Arguments& arguments, bool is_of_inpu
   const int64_t depth =
       std::min(arguments.Integer("-d", 1, arguments.Has("-r") ? kUsualDepth : 1), kGreatestDepth);
   const debug::Case subject = session.Look();
-  const TensorId root = session.Find(arguments.operands().front(), arguments.Integer("-n", 0, 0));
+  const TensorId root = Must(session.Find(arguments.operands().front(), arguments));
   Tree(session.screen(), subject, is_of_inputs, depth).Show(root);
 }
 

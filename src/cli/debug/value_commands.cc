@@ -18,14 +18,14 @@ constexpr size_t kHeatMapRows = 20;
 // A name may itself end in brackets, so it is first tried whole.
 std::pair<TensorId, std::string> FindSlice(Session& session, const Arguments& arguments) {
   const std::string& text = arguments.operands().front();
-  const int64_t occurrence = arguments.Integer("-n", 0, 0);
-  if (arguments.operands().size() > 1) return {session.Find(text, occurrence), arguments.operands().back()};
+  if (arguments.operands().size() > 1)
+    return {Must(session.Find(text, arguments)), arguments.operands().back()};
   const size_t bracket = text.rfind('[');
-  if (bracket == std::string::npos || debug::FindTensor(*session.dump(), session.step(), text))
-    return {session.Find(text, occurrence), ""};
+  if (bracket == std::string::npos || session.Find(text, arguments))
+    return {Must(session.Find(text, arguments)), ""};
   if (!text.ends_with(']'))
     throw CommandError(fmt::format("The slice {} lacks its closing bracket.", text.substr(bracket)));
-  return {session.Find(text.substr(0, bracket), occurrence), text.substr(bracket)};
+  return {Must(session.Find(text.substr(0, bracket), arguments)), text.substr(bracket)};
 }
 
 void PrintTensor(Session& session, const Arguments& arguments) {
@@ -58,9 +58,9 @@ void PrintTensor(Session& session, const Arguments& arguments) {
 
   show_headline();
   if (row.at("occurrences") > 1 && !arguments.Has("-n"))
-    screen.Line(
-        fmt::format("It ran {} times in this step. Choose one with -n.", row.at("occurrences").dump()),
-        Ink::kFaint);
+    screen.Line(fmt::format("It ran {} times in this step, and this is -n {}.", row.at("occurrences").dump(),
+                            row.at("occurrence").dump()),
+                Ink::kFaint);
   const Json values =
       Must(debug::DescribeValues(part, "", kHeatMapRows, (std::max<size_t>(screen.width(), 20) - 8) / 2));
   if (!slice.empty()) screen.Line(fmt::format("{} has shape {}", slice, ShapeText(values.at("shape"))));
