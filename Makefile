@@ -67,6 +67,9 @@ test-python: build-python
 	@scripts/install-tools.sh test tensorboard
 	PYTHONPATH="$(CURDIR)/python" $(TOOLS)/pytest tests/python $(ARGS)
 
+# The tests start many trainers, and without bytecode each takes twice as long to import its framework.
+test-frameworks: export PYTHONDONTWRITEBYTECODE =
+test-frameworks: export PYTHONPYCACHEPREFIX = $(CURDIR)/build/frameworks/bytecode
 test-frameworks:
 	@scripts/install-packages.sh build
 	@scripts/install-node.sh
