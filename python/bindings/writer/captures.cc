@@ -115,8 +115,9 @@ void Write(const nb::bytes& path, nb::handle heading, nb::handle notes, nb::hand
                       .wall_time = nb::cast<double>(heading[5]),
                       .mode = ToText(heading[2]),
                       .framework = ToText(heading[3]),
-                      .reason = ToText(heading[4]),
-                      .allowance = {ToText(heading[6]), nb::cast<bool>(heading[7])}};
+                      .reason = ToText(heading[4])};
+  capture.allowance.ops = ToText(heading[6]);
+  capture.allowance.negative_infinity = nb::cast<bool>(heading[7]);
   std::deque<HeldArray> held;
   for (const nb::handle note : notes) capture.notes.push_back(ToText(note));
   for (const nb::handle op : ops) capture.ops.push_back(ToOp(op, held));
