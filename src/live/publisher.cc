@@ -161,6 +161,8 @@ class Publisher::Loop {
     DebugDesk::Bulletin debug = shared_->desk ? shared_->desk->Read() : DebugDesk::Bulletin();
     const std::optional<int64_t> step =
         shared_->has_step ? std::optional(shared_->step.load()) : debug.status.step;
+    // A hook may have announced a step that never came.
+    if (is_last) debug.status.step = step;
     const bool catalog_has_changed = CopyCatalog();
     is_catalog_unwritten_ |= catalog_has_changed;
     const bool has_moved = step != beaten_step_ || debug.status.batch != beaten_debug_.status.batch;

@@ -76,6 +76,8 @@ def test_a_paused_step_lists_its_ops_and_values(tmp_path, viewer, notices):
     viewer.ask("continue")
     background.result()
     assert not notices()
+    wait_for(lambda: viewer.workers()[0]["state"], "finished")
+    assert viewer.workers()[0]["debug"]["step"] == "2"
 
 
 def test_an_idle_watch_is_paused_and_given_a_breakpoint(tmp_path, viewer, notices):
