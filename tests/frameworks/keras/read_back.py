@@ -1,25 +1,18 @@
 """Reads logs through TensorBoard's own loader, and runs the scripts that write them."""
 
-import atexit
 import json
 import os
 import subprocess
 import sys
-import tempfile
 
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.plugins.graph.keras_util import keras_model_to_graph_def
-
-# The frameworks are installed without bytecode, and compiling it is most of an import's time.
-_BYTECODE = tempfile.TemporaryDirectory(prefix="bytecode-")
-atexit.register(_BYTECODE.cleanup)
-_SHARED_BYTECODE = {"PYTHONPYCACHEPREFIX": _BYTECODE.name, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def run_python(*arguments, **environment):
     result = subprocess.run(
         [sys.executable, *arguments],
-        env={**os.environ, **_SHARED_BYTECODE, **environment},
+        env={**os.environ, **environment},
         capture_output=True,
         encoding="utf-8",
         timeout=600,
