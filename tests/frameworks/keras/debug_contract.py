@@ -82,6 +82,12 @@ class DebugContract:
         assert (seen.step, seen.is_finite) == (2, True)
         assert_planted(seen.first_bad, "root", "block/root/", self.root_derivative, "backward")
 
+    def test_neither_the_end_of_a_fit_nor_a_callback_gets_past_the_check(self, debugged):
+        seen = debugged("onlookers")
+        assert (seen.last["step"], seen.last["is_finite"]) == (6, True)
+        assert seen.sights == ["raised"]
+        assert not [name for name in seen.attributes if name.endswith("state_sync")]
+
     def test_a_fault_in_a_lambda_at_the_first_step(self, debugged):
         seen = debugged("first_step")
         assert (seen.step, seen.is_finite) == (1, True)

@@ -172,6 +172,24 @@ def backward(place):
 
 
 @training
+def onlookers(place):
+    class Onlooker(keras.callbacks.Callback):
+        def on_train_batch_end(self, batch, logs=None):
+            if batch >= 2:
+                sights.append(is_finite(self.model))
+
+    sights, model = [], make_model()
+    last = break_fit(place, model, spoilt(X, 6, 0))
+    callback = Callback(place.folder, **QUIET, break_on="nan")
+    try:
+        model.fit(spoilt(X, 3, 0), Y, callbacks=[Onlooker(), callback], **FIT)
+    except BreakError:
+        sights.append("raised")
+    callback.close()
+    return {"last": last, "sights": sights, "attributes": list(vars(model))}
+
+
+@training
 def first_step(place):
     model = make_model(keras.layers.Lambda(logarithm, name="own"))
     return break_fit(place, model, spoilt(X + 2, 1, -1))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
+from collections.abc import Iterator
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ import keras
 from tensorglass._debugging import BreakError, CannotReplay
 from tensorglass._keras import models
 from tensorglass._keras.debug.checked_call import CheckedCall
+from tensorglass._keras.debug.late_check import LateCheck
 from tensorglass._keras.debug.logs import Logs
 from tensorglass._keras.debug.stepper import Call, Stepper
 from tensorglass._keras.obstacles import is_distributed
@@ -36,6 +38,7 @@ class DebuggedCalls:
         self._is_training = is_training
         self._logs = Logs(log_prefix)
         self._stand_in = contextlib.ExitStack()
+        self._late = LateCheck(model)
         self._stepper: Stepper | None = None
         # Why the steps cannot be run again.
         self._obstacle: str | None = None
@@ -57,6 +60,7 @@ class DebuggedCalls:
 
     def end(self) -> None:
         self._stand_in.close()
+        self._late.drop()
 
     def _begin_step(self, step: int) -> Watch | None:
         return self._debugger.begin_step(step, "train" if self._is_training else "eval")
@@ -65,17 +69,45 @@ class DebuggedCalls:
         self._stand_in.close()
         arguments, call = self._catch(function, arguments)
         if call is None or self._stepper is None:
+            self._late.make()
             return self._call_blindly(function, watch, arguments)
         checked = CheckedCall(self._stepper, call, self._logs, watch)
-        try:
+        with self._taken_back_if_stopped(checked):
             result = checked.run(function)
-            with self._guard("check a step"):
+        if self._late.make():
+            self._check_anew(checked, result, step)
+        elif checked.can_wait(function):
+            watch.end(is_finite=True)
+            self._late.owe(functools.partial(self._check_late, checked, result, step))
+        else:
+            with self._taken_back_if_stopped(checked), self._guard("check a step"):
                 checked.check(result, step, self._begin_step)
+        return result
+
+    def _check_late(self, checked: CheckedCall, result: Any, step: int) -> bool:
+        """Returns whether it looked closer, which ends any later watch."""
+        is_suspect = False
+        with self._taken_back_if_stopped(checked), self._guard("check a step"):
+            is_suspect = checked.is_suspect(result)
+        if is_suspect:
+            self._check_anew(checked, result, step)
+        return is_suspect
+
+    def _check_anew(self, checked: CheckedCall, result: Any, step: int) -> None:
+        if (watch := self._begin_step(step)) is not None:
+            checked = checked.under(watch)
+            with self._taken_back_if_stopped(checked), self._guard("check a step"):
+                checked.check(result, step, self._begin_step)
+
+    @contextlib.contextmanager
+    def _taken_back_if_stopped(self, checked: CheckedCall) -> Iterator[None]:
+        try:
+            yield
         except (BreakError, KeyboardInterrupt):
+            self._late.drop()
             with self._guard("take the step back"):
                 checked.take_back()
             raise
-        return result
 
     def _call_blindly(self, function: Any, watch: Watch, arguments: tuple[Any, ...]) -> Any:
         """With no way to run the step again, there is only what Keras logs."""

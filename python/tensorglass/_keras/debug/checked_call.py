@@ -42,15 +42,29 @@ class CheckedCall:
             self._step_at(0).take_recorded(recording, outcome)
         return result
 
+    def can_wait(self, function: Any) -> bool:
+        """Whether the check may come after the next call has begun."""
+        watch = self._watch
+        is_only_armed = all(each.is_plain and not each.viewer for each in watch.conditions)
+        return is_only_armed and watch.may_replay and self._stepper.runs_ahead(function)
+
+    def is_suspect(self, result: Any) -> bool:
+        stepper = self._stepper
+        return self._watch.checks_finite and not (
+            math.isfinite(stepper.sum_updated(result))
+            and self._logs.has_finite_loss(stepper.logs(result))
+            and not stepper.hides_bad_gradients(self._call.before)
+        )
+
+    def under(self, watch: Watch) -> CheckedCall:
+        """The same call for another watch, as a watch ends when the next begins."""
+        return CheckedCall(self._stepper, self._call, self._logs, watch)
+
     def check(self, result: Any, step: int, begin_step: Callable[[int], Watch | None]) -> None:
         """May wait, or raise BreakError."""
         stepper, logs = self._stepper, self._stepper.logs(result)
         watch: Watch | None = self._watch
-        is_suspect = self._watch.checks_finite and not (
-            math.isfinite(stepper.sum_updated(result))
-            and self._logs.has_finite_loss(logs)
-            and not stepper.hides_bad_gradients(self._call.before)
-        )
+        is_suspect = self.is_suspect(result)
         last, stride = self._call.size - 1, int(stepper.is_training)
         if is_suspect or self._watch.recording is not None or self._watch.needs_results:
             for index in range(last):

@@ -47,6 +47,9 @@ class JaxStepper(Stepper):
     def logs(self, result: Any) -> Any:
         return result[0]
 
+    def runs_ahead(self, function: Any) -> bool:
+        return self.is_training and self._can_spare_state(function)
+
     def take(self, arguments: tuple[Any, ...]) -> Sequence[Any]:
         if len(arguments) != 2 or not isinstance(arguments[1], Iterator):
             raise CannotReplay("the model's step is given no plain batches")

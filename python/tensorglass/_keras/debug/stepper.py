@@ -85,6 +85,10 @@ class Stepper(abc.ABC):
         """From what the function returned."""
         return result
 
+    def runs_ahead(self, function: Any) -> bool:
+        """Whether a call returns before its step has run, and spares the last one's state."""
+        return False
+
     @abc.abstractmethod
     def take(self, arguments: tuple[Any, ...]) -> Sequence[Any]:
         """Draws the call's data. What this raises, the call would have raised."""
