@@ -151,6 +151,9 @@ def _from_torch(tensor: Any) -> Any:
     tensor = tensor.cpu().resolve_conj().resolve_neg()
     if tensor.is_floating_point() and tensor.dtype not in (torch.half, torch.float, torch.double):
         tensor = tensor.float()
+    # Memory that NumPy has seen can never be resized, as FSDP and some kernels go on to do.
+    if type(tensor) is torch.Tensor:
+        tensor = torch.from_dlpack(torch.utils.dlpack.to_dlpack(tensor))
     return tensor.numpy()
 
 

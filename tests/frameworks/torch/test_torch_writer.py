@@ -253,3 +253,11 @@ def test_a_monitor_takes_a_module_for_its_parameters_and_never_calls_it(tmp_path
     with Monitor(tmp_path, scalars_every=None) as monitor:
         monitor.step(0, {"weights": model})
     assert [tag for _, _, (tag, *_) in contents(tmp_path)] == ["weights/0/weight"]
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bool, torch.uint8])
+def test_a_logged_tensor_can_still_be_resized(tmp_path, dtype):
+    tensor = torch.ones(4, dtype=dtype)
+    with SummaryWriter(tmp_path) as writer:
+        writer.add_histogram("ones", tensor, 0)
+    assert tensor.resize_(4096).shape == (4096,)

@@ -8,11 +8,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils.dlpack import to_dlpack
 
 # A long loop may fill one tensor piece by piece.
 _MOST_WRITERS = 64
-_SHAREABLE = (torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.int64)
 
 
 @dataclass
@@ -91,15 +89,6 @@ def values_of(tensor: Tensor) -> Tensor | None:
     if tensor.is_nested or tensor.layout != torch.strided:
         return tensor.detach().values()
     return tensor.dequantize() if tensor.is_quantized else tensor
-
-
-def lend(values: Tensor | None) -> Tensor | None:
-    """The same values in another storage, as one that NumPy has seen can never be resized."""
-    if values is None or not values.is_cpu or type(values) not in (Tensor, torch.nn.Parameter):
-        return values
-    if values.dtype in _SHAREABLE and not values.is_neg():
-        return torch.from_dlpack(to_dlpack(values.detach()))
-    return values.detach().clone()
 
 
 def _is_plain(tensor: Tensor) -> bool:

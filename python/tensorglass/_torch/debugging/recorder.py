@@ -20,7 +20,7 @@ from tensorglass._torch.debugging import frames, nests
 from tensorglass._torch.debugging.aten import Kind, kind_of
 from tensorglass._torch.debugging.frames import Stack
 from tensorglass._torch.debugging.modes import Removable
-from tensorglass._torch.debugging.producers import Producers, is_whole, lend, values_of, view_of
+from tensorglass._torch.debugging.producers import Producers, is_whole, values_of, view_of
 from tensorglass._torch.debugging.results import are_finite, is_summable
 from tensorglass._torch.debugging.scopes import Names, OpenCalls
 
@@ -186,7 +186,7 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         if self.expects_overflow and place.pass_ != "forward" and not are_finite([tensor]):
             self.recording.note(_OVERFLOWN)
             return None
-        return lend(values_of(tensor))
+        return values_of(tensor)
 
     def _is_finite(self, given: Input) -> bool:
         return given.id is not None and not self.recording.tensors[given.id].flaws
@@ -209,9 +209,6 @@ class Recorder(TorchDispatchMode, Removable):  # type: ignore[misc]
         values = [self._read(tensor, name, place, is_finite) for tensor in outputs]
         if kind.has_scratch:
             values[1:] = [None] * len(values[1:])
-        # Only then may the op be a culprit, whose inputs are read.
-        if any(isinstance(value, Tensor) for value in values):
-            inputs = [each._replace(value=lend(each.value)) for each in inputs]
         ids = self.recording.add_op(
             name,
             kind.type,

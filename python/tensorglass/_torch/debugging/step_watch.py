@@ -15,7 +15,7 @@ from tensorglass._torch import models
 from tensorglass._torch.debugging import results
 from tensorglass._torch.debugging.modes import aside
 from tensorglass._torch.debugging.passes import Passes
-from tensorglass._torch.debugging.producers import lend, values_of
+from tensorglass._torch.debugging.producers import values_of
 from tensorglass._torch.debugging.recorder import Recorder
 from tensorglass._torch.debugging.replay import Replay
 from tensorglass._torch.debugging.scopes import Names
@@ -181,7 +181,7 @@ class StepWatch:
                     f"{scope}/{name}",
                     op_type,
                     [Input(recorded, values_of(own))],
-                    [lend(values_of(actual))],
+                    [values_of(actual)],
                     pass_="update" if self.are_gradients_changed else "backward",
                     device=str(actual.device),
                 )
@@ -190,7 +190,7 @@ class StepWatch:
 
 
 def _to_values(found: dict[str, Tensor]) -> dict[str, Tensor]:
-    values = {name: lend(values_of(tensor)) for name, tensor in found.items()}
+    values = {name: values_of(tensor) for name, tensor in found.items()}
     return {name: value.detach() for name, value in values.items() if value is not None}
 
 
