@@ -43,13 +43,13 @@ def listed(text):
 
 @pytest.fixture
 def capture(logs):
-    made = Capture(sources={"/work/train.py": SOURCE})
+    made = Capture(sources={"/project/train.py": SOURCE})
     grid = made.op("grid", "Input", GRID, pass_="input")
     masked = made.op(
-        "mask", "Where", np.float32([1, -np.inf]), grid, stack=[["/work/train.py", 2, "step"]]
+        "mask", "Where", np.float32([1, -np.inf]), grid, stack=[["/project/train.py", 2, "step"]]
     )
     log = made.op(
-        "log", "Log", np.float32([0, np.nan]), masked, stack=[["/work/train.py", 3, "step"]]
+        "log", "Log", np.float32([0, np.nan]), masked, stack=[["/project/train.py", 3, "step"]]
     )
     made.op("loss", "Sum", np.float32(np.nan), log, "weight:0")
     made.op("big", "Const", np.int64([2**62 + 1]))
@@ -155,8 +155,8 @@ def test_neighbours_and_source(capture):
     assert "grid:0" in output_of(capture, "li -r loss")
     assert "grid:0" not in output_of(capture, "li -r -d 2 -t loss")
     assert tree("lo -r mask")[:-1] == ["mask:0", "└─ log:0", "..└─ loss:0"]
-    assert "/work/train.py:3 in step\n    loss = log(scores)" in output_of(capture, "ni -t log")
-    assert "/work/train.py" in output_of(capture, "ls")
+    assert "/project/train.py:3 in step\n    loss = log(scores)" in output_of(capture, "ni -t log")
+    assert "/project/train.py" in output_of(capture, "ls")
     assert "loss = log(scores)\n        └ log:0" in output_of(capture, "ps train.py -b 3")
     assert ">    2  scores = mask(x)" in output_of(capture, "ps")
 
