@@ -6,6 +6,7 @@ mode, leaves PyTorch to choose the same kernels as ever.
 
 from __future__ import annotations
 
+import functools
 import re
 import sys
 import warnings
@@ -19,6 +20,8 @@ from torch.nn import Module
 from torch.nn.modules.module import register_module_forward_hook, register_module_forward_pre_hook
 
 _COMPILERS_WARNING = re.compile(r"Using `torch.compile\(module\)` when there are global")
+# What Module._call_impl names the `forward` that it is about to call.
+_FORWARD = "forward_call"
 
 
 class GlobalHooks:
@@ -29,13 +32,40 @@ class GlobalHooks:
             register_module_forward_pre_hook(before),
             register_module_forward_hook(after, always_call=True),
         ]
+        self._entries = [
+            (cast("dict[int, Any]", handle.hooks_dict_ref()), handle.id, hook)
+            for handle, hook in zip(self._handles, (before, after))
+        ]
         # Any compiled model in the process warns of global hooks, though ours ignore it.
         # `filterwarnings` would make Python repeat each warning that it has shown once.
         self._filter = ("ignore", _COMPILERS_WARNING, Warning, None, 0)
         self._filters = cast("list[Any]", warnings.filters)
         self._filters.insert(0, self._filter)
 
+    def skip_parts(self, frame: FrameType) -> None:
+        """From `before`, with its caller's frame: no hook of this pair runs within that module.
+
+        Any global hook sends every module's call down a slower path. The hooks come back in a
+        `finally` round the module's `forward`, since PyTorch calls none after Ctrl-C.
+        """
+        call: Any = frame.f_back.f_locals.get(frame.f_code.co_name) if frame.f_back else None
+        if getattr(call, "__code__", None) is not frame.f_code:
+            return
+        if _FORWARD in (names := frame.f_code.co_freevars):
+            cell = call.__closure__[names.index(_FORWARD)]
+            cell.cell_contents = functools.partial(self._call_unhooked, cell.cell_contents)
+
+    def _call_unhooked(self, forward: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            for table, key, _ in self._entries:
+                table.pop(key, None)
+            return forward(*args, **kwargs)
+        finally:
+            for table, key, hook in self._entries:
+                table[key] = hook
+
     def remove(self) -> None:
+        self._entries = []
         if self._handles and self._filter in self._filters:
             self._filters.remove(self._filter)
         while self._handles:

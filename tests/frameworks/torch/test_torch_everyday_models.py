@@ -124,3 +124,22 @@ def test_tensors_that_were_read_can_still_be_resized(tmp_path, dtype):
     with watch(model, tmp_path, break_on=never) as watcher:
         train(model, sgd(model), 2)
     assert watcher.step == 2
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ValueError])
+def test_parts_run_unhooked_and_a_raising_call_leaves_the_watch_armed(tmp_path, error):
+    def fail(x):
+        hook_counts.append(len(torch.nn.modules.module._global_forward_hooks))
+        raise error
+
+    hook_counts, model = [], nn.Sequential(Net(), Planted(fail))
+    optimizer = sgd(model)
+    with watch(model, tmp_path, break_on="nan", trace_at=None):
+        train(model, optimizer, 2)
+        model[1].is_on = True
+        with pytest.raises(error):
+            train(model, optimizer, 1)
+        model[1].fault = bad_log
+        first_bad = break_of(lambda: train(model, optimizer, 1)).first_bad
+    assert hook_counts == [0]
+    assert_culprit(first_bad, "1/log", "forward")

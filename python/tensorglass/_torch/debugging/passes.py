@@ -163,6 +163,8 @@ class Passes:
             calls.taped = self.tape.add_module(module, layout, arguments, keywords)
         if self.recorder is None:
             self._passed_over = layout.inner_ids
+            if layout.inner_ids:
+                self._hooks.skip_parts(frame)
         else:
             self.recorder.is_after_backward = False
             modes.place_dispatch_mode(self.recorder, True)
