@@ -43,6 +43,7 @@ class Capture:
         self._was_lean, recording.is_lean = recording.is_lean, False
         # Results outlast the step, so a paused trainer can still give those that had no room.
         self._held: dict[int, Any] = {}
+        self._devices = {op.device for op in recording.ops}
         for name in results.given:
             if (tensor := results.tensor(name)) is not None:
                 self._add_result(name, "Result", tensor, stack)
@@ -58,11 +59,17 @@ class Capture:
             [] if source is None else [Input(source)],
             [tensor],
             pass_="result",
-            device=device_of(tensor),
+            device=self._device_of(tensor),
             stack=stack,
         )
         if not self._recording.tensors[added].no_value:
             self._held[added] = tensor
+
+    def _device_of(self, tensor: Any) -> str:
+        """As the ops spell it. A second spelling would be drawn as a second device."""
+        full = device_of(tensor)
+        short = full.rpartition("device:")[2]
+        return short if short in self._devices else full
 
     def name_culprit(self) -> str | None:
         """The least that can be said when there is no file to analyse."""

@@ -64,6 +64,7 @@ class DebugContract:
         rows = seen.rows
         inputs = {row["node"] for row in rows if row["pass"] == "input"}
         assert inputs >= {"batch/x", "batch/y", "batch/sample_weight"}
+        assert len({row["device"] for row in rows} - {None}) == 1
         assert any(name.startswith("weights/") and "root/gain" in name for name in inputs)
         for pass_ in ("forward", "backward"):
             scopes = {part for r in rows if r["pass"] == pass_ for part in r["node"].split("/")}
