@@ -6,6 +6,7 @@
 
 #include "analysis/debug/slices.h"
 #include "base/pattern.h"
+#include "formats/debug/tfdbg_start.h"
 #include "live/json.h"
 
 namespace tensorglass::debug_routes {
@@ -57,6 +58,8 @@ debug::OpenedDump OpenRequestedDump(const Site& site, const Request& request) {
   const std::string name = request.RequiredParameter("dump");
   const std::optional<DumpPlace> place =
       debug::FindDump(site.store.DumpPlaces(), site.store.LiveFolders(), name);
+  if (!place && name.ends_with("/paused.tgcapture"))
+    throw HttpError(404, "That worker is no longer paused. Pause it again, or choose a saved capture.");
   if (!place) throw HttpError::NotFound(fmt::format("dump \"{}\"", name));
   std::optional<Allowance> allowance;
   if (request.Parameter("allow") || request.Parameter("allow_negative_infinity")) {
@@ -73,6 +76,7 @@ Response Dumps(const Site& site, const Request& /*request*/) {
   Json dumps = Json::array();
   for (const debug::ListedDump& dump : debug::ListDumps(site.store.DumpPlaces(), site.store.LiveFolders())) {
     const CaptureHeading heading = dump.heading.value_or(CaptureHeading());
+    const bool is_capture = dump.place.kind == DumpKind::kCapture;
     dumps.push_back({{"name", dump.place.name},
                      {"kind", kDumpKindNames[static_cast<size_t>(dump.place.kind)]},
                      {"path", EscapeInvalidUtf8(dump.place.path)},
@@ -82,7 +86,7 @@ Response Dumps(const Site& site, const Request& /*request*/) {
                      {"step", dump.heading ? Json(std::to_string(heading.step)) : Json()},
                      {"label", heading.label},
                      {"reason", heading.reason},
-                     {"wall_time", heading.wall_time}});
+                     {"wall_time", is_capture ? heading.wall_time : StartOfTfdbgDump(dump.place.path)}});
   }
   return Reply({{"dumps", std::move(dumps)}});
 }

@@ -7,7 +7,7 @@ import pytest
 
 from events import bytes_field, int_field
 from program import CORPUS, codes, doctor
-from tfdbg_dumps import CPU, INF, NAN, Inspector, V1Run, make_old, tensor_proto
+from tfdbg_dumps import CPU, INF, NAN, Inspector, V1Run, V2Files, make_old, tensor_proto
 
 GPU = "/job:my_worker/replica:0/task:1/device:XLA_GPU:0"
 
@@ -35,6 +35,18 @@ def test_the_corpus_goes_wrong_at_its_log(serve, name, mode):
         assert dump.value(taken).tolist() == [-0.75, 1.25, 5.75]
     else:
         assert "DebugIdentity" in dump.value(taken)
+
+
+def test_dumps_are_listed_with_their_start(serve, logs):
+    shutil.copytree(CORPUS / "logs/tf1-tfdbg/hook", logs / "copied")
+    bare = V1Run(logs / "bare", is_bare=True)
+    V2Files(logs / "v2")
+    dumps = serve(logs).json("/api/debug/dumps")["dumps"]
+    assert {dump["name"]: dump["wall_time"] for dump in dumps} == {
+        "copied": 1798171698.826856,
+        "bare": bare.start / 1e6,
+        "v2": 1700000000,
+    }
 
 
 def test_an_input_comes_first_though_it_was_stamped_last_on_another_device(serve, logs):

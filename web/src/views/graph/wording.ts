@@ -91,7 +91,10 @@ export function shortDevice(name: string): string {
 
 export function dumpTitle({ name, kind, run, worker, step }: DumpEntry): string {
   if (kind !== "capture" || run === null) return `${name} · ${kind}`;
-  return graphTitle({ run, name: worker === null ? `capture of step ${step}` : `${worker}, paused` });
+  return graphTitle({
+    run,
+    name: worker === null ? `capture of step ${step}` : `${worker}, paused at step ${step}`,
+  });
 }
 
 export function graphTitle({ run, name }: Pick<GraphEntry, "run" | "name">): string {
