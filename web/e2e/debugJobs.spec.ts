@@ -113,6 +113,29 @@ test("a pause outlasts another view, a reload and stopped timers, but not its ta
   await expect.poll(state, { timeout: 4 * LEASE_MS }).toBe("running");
 });
 
+test("the graph of a paused job names its step, and says when the job has gone on", async ({
+  dashboard,
+  page,
+  trainFaulty,
+}) => {
+  const trainer = trainFaulty("a");
+  await dashboard.open(DEBUG_HASH);
+  const debug = new DebugPage(page);
+  await debug.button("Pause").click();
+  const step = await debug.paused();
+  await debug.button("Show on graph").click();
+  await expect(page.getByRole("main")).toContainText("No tensor of this step is at fault.");
+  await expect(page.locator("option:checked", { hasText: `paused at step ${step}` })).toHaveCount(1);
+
+  const workers = [{ run: "a", worker: "main" }];
+  const body = JSON.stringify({ viewer: "colleague", workers, command: { action: "continue" } });
+  const headers = { "Content-Type": "application/json" };
+  const reply = await fetch(`${dashboard.server?.url}api/debug/control`, { method: "POST", headers, body });
+  expect(reply.status).toBe(200);
+  await expect(page.getByRole("alert")).toContainText("That worker is no longer paused.");
+  await trainer.finish();
+});
+
 test("a frame on another site steers a job with GET alone", async ({ dashboard, page, trainFaulty }) => {
   trainFaulty("a", { faultyStep: 2, break_on: "nan", on_break: "wait" });
   const proxy = await dashboard.serveBehindProxy({ host: "hub.example" });
@@ -131,5 +154,41 @@ test("a frame on another site steers a job with GET alone", async ({ dashboard, 
   await expect(debug.activity).toContainText("Running");
   expect([...methods]).toEqual(["GET"]);
   expect(proxy.strays).toEqual([]);
+  close();
+});
+
+test("each frame of a notebook has its own breakpoints, also after a reload", async ({
+  dashboard,
+  page,
+  trainFaulty,
+}) => {
+  trainFaulty("a");
+  const proxy = await dashboard.serveBehindProxy({ host: "hub.example" });
+  // On the notebook's own site, since a frame from another may be denied storage.
+  const base = proxy.url.replace("127.0.0.1", "localhost");
+  const address = `${base}/token/${dashboard.server?.token()}/${DEBUG_HASH}`;
+  const close = await openNotebook(page, [address, address], 1000);
+  const frames = [0, 1].map((index) => page.locator("iframe").nth(index));
+  const [owner, bystander] = frames.map((frame) => new DebugPage(frame.contentFrame()));
+  const remove = "Remove: Inf or NaN in results matching ^weights/";
+  await owner.button("New breakpoint").click();
+  await owner.submit("Names", "^weights/");
+  await expect(owner.button(remove)).toBeVisible();
+
+  async function reload(index: number) {
+    const content = frames[index].contentFrame();
+    await frames[index].scrollIntoViewIfNeeded();
+    await content.locator("body").evaluate((body) => {
+      body.dataset.old = "";
+      setTimeout(() => location.reload());
+    });
+    await content.locator("body:not([data-old])").waitFor();
+  }
+  await reload(1);
+  await expect(bystander.breakpoints).toContainText(/weights.*other viewer/);
+  await reload(0);
+  await expect(owner.button(remove)).toBeVisible();
+  await owner.button(remove).click();
+  await expect.poll(async () => (await debugState(dashboard.server?.url))?.breakpoints).toEqual([]);
   close();
 });

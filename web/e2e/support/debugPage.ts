@@ -17,6 +17,7 @@ export function writeDump(kind: "model" | "long" | "run0" | "run1", folder: stri
 /** The Debug view, as a user sees and handles it. */
 export class DebugPage {
   readonly activity: Locator;
+  readonly breakpoints: Locator;
   readonly cause: Locator;
   readonly list: Locator;
   readonly details: Locator;
@@ -28,6 +29,7 @@ export class DebugPage {
   constructor(private readonly root: Page | FrameLocator) {
     const region = (name: string) => root.getByRole("region", { name, exact: true });
     this.activity = root.locator("[data-activity]");
+    this.breakpoints = region("Breakpoints");
     this.cause = region("Root cause");
     this.list = root.getByRole("grid", { name: "Tensors" });
     this.details = region("Details");

@@ -3,34 +3,14 @@ import { type Control, fetchJobs, type Job, sendControl } from "../api/debugCont
 import { describeError } from "../api/http";
 import { Refresher } from "../api/refresher";
 import { tickSteadily } from "../api/steadyTicks";
+import { handOver, takeOver, withdraw } from "./handover";
 import { type Hold, type Holds, hasLostBreakpoints, NO_HOLD, remainingHolds } from "./holds";
 import { keyOf, newViewerId } from "./workers";
 
 const RENEWAL_MS = 1500;
-/** Servers behind one proxy share their storage. */
-const STORAGE_KEY = `tensorglass-debug ${location.pathname}`;
 
-/** A frame may be denied storage. A reload then starts afresh, and the old lease lapses. */
-function recall(): { viewer: string; holds: Holds } {
-  try {
-    const { viewer, holds } = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "");
-    return { viewer, holds: new Map(holds) };
-  } catch {
-    return { viewer: newViewerId(), holds: new Map() };
-  }
-}
-
-function remember(holds: Holds): void {
-  try {
-    if (holds.size === 0) sessionStorage.removeItem(STORAGE_KEY);
-    else sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ viewer, holds: [...holds] }));
-  } catch {
-    // As in `recall`.
-  }
-}
-
-const recalled = recall();
-export const { viewer } = recalled;
+const inherited = takeOver() ?? { viewer: newViewerId(), holds: new Map() };
+export const { viewer } = inherited;
 
 interface Jobs {
   /** Null until the first answer. */
@@ -40,7 +20,7 @@ interface Jobs {
 }
 
 /** The workers, and what this page has asked of them. It outlives the Debug view, as a pause must. */
-export const useJobs = create<Jobs>(() => ({ jobs: null, error: null, holds: recalled.holds }));
+export const useJobs = create<Jobs>(() => ({ jobs: null, error: null, holds: inherited.holds }));
 
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -55,7 +35,6 @@ let stopRenewing: (() => void) | undefined;
 
 function setHolds(holds: Holds): void {
   useJobs.setState({ holds });
-  remember(holds);
   if (holds.size > 0) stopRenewing ??= tickSteadily(refreshJobs, RENEWAL_MS);
   else {
     stopRenewing?.();
@@ -101,8 +80,10 @@ export function control(asked: Control, change: Partial<Hold>): Promise<void> {
   });
 }
 
-/** Takes up the lease that the page had before it was reloaded. */
+/** Takes up the lease that the page had before it was reloaded, and will pass it on likewise. */
 export function resumeHolds(): void {
-  setHolds(recalled.holds);
-  if (recalled.holds.size > 0) refreshJobs();
+  window.addEventListener("pagehide", () => handOver({ viewer, holds: useJobs.getState().holds }));
+  window.addEventListener("pageshow", () => withdraw(viewer));
+  setHolds(inherited.holds);
+  if (inherited.holds.size > 0) refreshJobs();
 }
