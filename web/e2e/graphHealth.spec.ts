@@ -118,7 +118,11 @@ test("a capture that arrives is marked on its job's charts, and a NaN leads to t
   await expectLinkedTo(page, late);
 });
 
-test("the demo's NaN leads to its capture, and on to the graph", async ({ dashboard, graph, page }) => {
+test("the demo's NaN leads to its capture, and on to the graph, and back", async ({
+  dashboard,
+  graph,
+  page,
+}) => {
   dashboard.source = "demo";
   await dashboard.open("#runFilter=diverged/train&tagFilter=^loss$");
   const card = dashboard.card("loss");
@@ -127,9 +131,17 @@ test("the demo's NaN leads to its capture, and on to the graph", async ({ dashbo
   await expect(card.tooltip).toContainText("NaN");
   await card.canvas.press("Enter");
   await expect(page.getByRole("main")).toContainText("loss/Log");
+  await expect(page).toHaveURL(/dump=diverged/);
+  await expect(page).toHaveURL(/view=debugger_v2/);
 
   await page.getByRole("main").getByRole("button", { name: "Show on graph" }).first().click();
   await expect(graph.box("loss/Log").locator("[data-mark=origin]")).toBeInViewport();
   await expect(graph.box("loss/Mul")).toContainText("NaN inherited");
   await expect(graph.fact("Source")).toContainText("Log(chances)");
+
+  await expect(page).toHaveURL(/select=op:loss\/Log/);
+  await page.goBack();
+  await expect(page.getByRole("region", { name: "Root cause" })).toContainText("loss/Log");
+  await page.goBack();
+  await expect(card.root.getByRole("button", { name: /^Debug step/ })).toBeVisible();
 });

@@ -1,4 +1,4 @@
-import { useSettings } from "./settings";
+import { jumpTo } from "./jumps";
 import { singleField } from "./urlFields";
 import { createUrlStore } from "./urlStore";
 
@@ -17,11 +17,11 @@ export const useDebugLink = createUrlStore({
 });
 
 export function openDump(name: string, tensorId?: number): void {
+  jumpTo(DEBUG_VIEW);
   useDebugLink.setState({ dump: name, tensor: tensorId ?? null, job: null });
-  useSettings.setState({ view: DEBUG_VIEW });
 }
 
 export function openJob(key: string): void {
+  jumpTo(DEBUG_VIEW);
   useDebugLink.setState({ dump: null, tensor: null, job: key });
-  useSettings.setState({ view: DEBUG_VIEW });
 }

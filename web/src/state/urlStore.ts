@@ -51,6 +51,7 @@ export function createUrlStore<State extends object>(fields: UrlFields<State>) {
       history.replaceState(null, "", writeState(fields, store.getState(), new URL(location.href)));
     }, WRITE_DELAY_MS);
   });
-  window.addEventListener("hashchange", () => store.setState(read()));
+  // Back tells of itself at once only by popstate. A pending write could undo it before the other came.
+  for (const type of ["popstate", "hashchange"]) window.addEventListener(type, () => store.setState(read()));
   return store;
 }
