@@ -11,7 +11,7 @@ from tensorglass._monitoring.guard import describe_error
 
 _OFFER = (
     'To find the op, train with check="ops", which checks every op as it runs. That makes each '
-    "step slower: by about half or more in PyTorch, and several times where a step is compiled."
+    "step about twice as long in PyTorch, and 3 to 15 times where a step is compiled."
 )
 
 
