@@ -5,8 +5,6 @@
 namespace tensorglass::live {
 namespace {
 
-Json TextOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
-
 Json StepOrNull(const std::optional<int64_t>& step) { return step ? Json(std::to_string(*step)) : Json(); }
 
 Json NameOrNull(const std::optional<CaptureAddress>& capture) {

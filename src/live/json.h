@@ -21,6 +21,8 @@ Json OrNull(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
+inline Json TextOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
 inline std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

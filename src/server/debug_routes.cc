@@ -72,7 +72,6 @@ debug::OpenedDump OpenRequestedDump(const Site& site, const Request& request) {
 }
 
 Response Dumps(const Site& site, const Request& /*request*/) {
-  const auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json dumps = Json::array();
   for (const debug::ListedDump& dump : debug::ListDumps(site.store.DumpPlaces(), site.store.LiveFolders())) {
     const CaptureHeading heading = dump.heading.value_or(CaptureHeading());
@@ -81,8 +80,8 @@ Response Dumps(const Site& site, const Request& /*request*/) {
                      {"kind", kDumpKindNames[static_cast<size_t>(dump.place.kind)]},
                      {"path", EscapeInvalidUtf8(dump.place.path)},
                      {"revision", fmt::format("{:x}", dump.stamp)},
-                     {"run", text_or_null(dump.run)},
-                     {"worker", text_or_null(dump.worker)},
+                     {"run", live::TextOrNull(dump.run)},
+                     {"worker", live::TextOrNull(dump.worker)},
                      {"step", dump.heading ? Json(std::to_string(heading.step)) : Json()},
                      {"label", heading.label},
                      {"reason", heading.reason},

@@ -4,13 +4,13 @@
 #include <tuple>
 
 #include "formats/debug/tfdbg.h"
+#include "live/channel.h"
 #include "storage/local_files.h"
 
 namespace tensorglass::debug {
 namespace {
 
 constexpr size_t kMostKept = 4;
-constexpr std::string_view kPausedFile = "paused.tgcapture";
 
 uint64_t StampOfDump(const DumpPlace& place) {
   if (place.kind == DumpKind::kTfdbgV1) return StampOfTfdbgV1(place.path);
@@ -41,7 +41,7 @@ std::vector<ListedDump> FindDumps(const std::vector<DumpPlace>& places, std::vec
   std::vector<ListedDump> dumps;
   for (const LiveFolder& folder : folders) {
     for (const FolderEntry& entry : EntriesOf(folder.path)) {
-      ListedDump paused = CaptureIn(folder, JoinPath(entry.name, kPausedFile));
+      ListedDump paused = CaptureIn(folder, live::Channel(entry.name).PausedCapture());
       paused.worker = EscapeInvalidUtf8(entry.name);
       if (StatPath(paused.place.path)) dumps.push_back(std::move(paused));
     }

@@ -9,13 +9,14 @@
 #include "analysis/debug/report.h"
 #include "base/text.h"
 #include "formats/debug/health_json.h"
+#include "live/json.h"
 
 namespace tensorglass::debug {
 namespace {
 
-constexpr size_t kLongestList = 200;
+using live::TextOrNull;
 
-Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+constexpr size_t kLongestList = 200;
 
 Json DescribeFrame(const Dump& dump, const StackFrame& frame) {
   const std::vector<std::string>* lines = dump.Source(frame.file);

@@ -80,9 +80,12 @@ class DebuggedCalls:
             watch.end(is_finite=True)
             self._late.owe(functools.partial(self._check_late, checked, result, step))
         else:
-            with self._taken_back_if_stopped(checked), self._guard("check a step"):
-                checked.check(result, step, self._begin_step)
+            self._check(checked, result, step)
         return result
+
+    def _check(self, checked: CheckedCall, result: Any, step: int) -> None:
+        with self._taken_back_if_stopped(checked), self._guard("check a step"):
+            checked.check(result, step, self._begin_step)
 
     def _check_late(self, checked: CheckedCall, result: Any, step: int) -> bool:
         """Returns whether it looked closer, which ends any later watch."""
@@ -95,9 +98,7 @@ class DebuggedCalls:
 
     def _check_anew(self, checked: CheckedCall, result: Any, step: int) -> None:
         if (watch := self._begin_step(step)) is not None:
-            checked = checked.under(watch)
-            with self._taken_back_if_stopped(checked), self._guard("check a step"):
-                checked.check(result, step, self._begin_step)
+            self._check(checked.under(watch), result, step)
 
     @contextlib.contextmanager
     def _taken_back_if_stopped(self, checked: CheckedCall) -> Iterator[None]:

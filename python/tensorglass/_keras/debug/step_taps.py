@@ -20,6 +20,18 @@ _UPDATES = ("apply_gradients", "apply", "stateless_apply")
 _SCALINGS = ("scale_loss", "get_scaled_loss", "get_unscaled_gradients")
 
 
+class Scopes(list[str]):
+    """The names of the scopes that are open, outermost first."""
+
+    @contextlib.contextmanager
+    def entered(self, name: str) -> Iterator[None]:
+        self.append(name)
+        try:
+            yield
+        finally:
+            self.pop()
+
+
 @contextlib.contextmanager
 def scopes_tapped(model: Any, scope: Scope) -> Iterator[None]:
     """Runs each layer within a scope of its name, and the loss function within "loss"."""

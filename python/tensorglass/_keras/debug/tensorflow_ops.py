@@ -16,7 +16,7 @@ from tensorflow.python.framework import op_callbacks
 
 from tensorglass._debugging.recording import Recording
 from tensorglass._keras.debug.naming import Frame, OpNames, telling_frames, to_input
-from tensorglass._keras.debug.step_taps import UNRECORDED
+from tensorglass._keras.debug.step_taps import UNRECORDED, Scopes
 from tensorglass._monitoring.guard import Guard
 
 _PASSING_ON = {"ReadVariableOp", "Identity", "StopGradient"}
@@ -37,7 +37,8 @@ class TensorFlowOps:
         self._judges_backward = judges_backward
         self._thread = threading.get_ident()
         self._names = OpNames()
-        self._scopes: list[str] = []
+        self._scopes = Scopes()
+        self.scope = self._scopes.entered
         # By TensorFlow's own number for a tensor, or for a variable's handle.
         self._ids: dict[int, int] = {}
         self._forward: dict[int, _Forward] = {}
@@ -51,14 +52,6 @@ class TensorFlowOps:
 
     def id_of(self, tensor: Any) -> int | None:
         return self._ids.get(_key(tensor) or -1)
-
-    @contextlib.contextmanager
-    def scope(self, name: str) -> Iterator[None]:
-        self._scopes.append(name)
-        try:
-            yield
-        finally:
-            self._scopes.pop()
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:

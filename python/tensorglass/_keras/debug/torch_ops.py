@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 from torch import Tensor
 
 from tensorglass._debugging.recording import Recording
 from tensorglass._keras.debug.naming import telling_frames
-from tensorglass._keras.debug.step_taps import UNRECORDED
+from tensorglass._keras.debug.step_taps import UNRECORDED, Scopes
 from tensorglass._monitoring.guard import Guard
 from tensorglass._torch.debugging import frames
 from tensorglass._torch.debugging.recorder import Recorder
@@ -30,7 +28,8 @@ class _LayerNames(Names):
 
 class TorchOps(Recorder):
     def __init__(self, recording: Recording, guard: Guard, may_overflow: bool) -> None:
-        self._scopes: list[str] = []
+        self._scopes = Scopes()
+        self.scope = self._scopes.entered
         super().__init__(recording, _LayerNames(self._scopes), OpenCalls(), guard)
         self.expects_overflow = may_overflow
         self.read_stack = lambda: tuple(telling_frames(reversed(frames.read_stack())))
@@ -40,14 +39,6 @@ class TorchOps(Recorder):
         if isinstance(tensor, Tensor):
             self._producers.memory_of(tensor).write(tensor, found)
         return found
-
-    @contextlib.contextmanager
-    def scope(self, name: str) -> Iterator[None]:
-        self._scopes.append(name)
-        try:
-            yield
-        finally:
-            self._scopes.pop()
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if UNRECORDED in self._scopes:
