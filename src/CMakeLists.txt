@@ -67,7 +67,14 @@ target_sources(tensorglass_server PRIVATE ${route_sources})
 unite_by_folder(tensorglass_server)
 target_sources(tensorglass_server PRIVATE $<TARGET_OBJECTS:tensorglass_page>)
 
+# What reads typed text is apart from the program, so that the fuzz targets can link it.
+file(GLOB typed_sources CONFIGURE_DEPENDS "cli/flags/*.cc" cli/debug/arguments.cc cli/debug/condition_text.cc)
+add_library(tensorglass_typed STATIC ${typed_sources})
+target_link_libraries(tensorglass_typed PUBLIC tensorglass_analysis tensorglass_analysis_expression)
+unite_by_folder(tensorglass_typed)
+
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS "cli/*.cc")
+list(REMOVE_ITEM cli_sources ${typed_sources})
 # The demo's capture shows the source of its network.
 file(READ cli/demo/spiral_net.cc net_source)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/demo/spiral_net.cc)
@@ -75,7 +82,8 @@ configure_file(cli/demo/net_source.cc.in "${PROJECT_BINARY_DIR}/generated/net_so
 add_executable(tensorglass ${cli_sources} "${PROJECT_BINARY_DIR}/generated/net_source.cc")
 unite_by_folder(tensorglass)
 target_compile_definitions(tensorglass PRIVATE TENSORGLASS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_writer deps::cli11 deps::edit deps::re2)
+target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_typed tensorglass_writer deps::cli11 deps::edit
+                      deps::re2)
 
 # glibc grows a thread's heap by one system call a page, which slows loading. Linking mimalloc
 # replaces malloc, so it goes first, into the program alone, and not beside a sanitizer's own.

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <filesystem>
 #include <map>
-#include <sstream>
 #include <string>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "cli/flags/sample_counts.h"
 #include "cli/flags/spelling.h"
 #include "cli/flags/tensorboard_flags.h"
 #include "cli/path_flags.h"
@@ -30,15 +30,10 @@ inline void SetPort(ListenOptions& listen, const std::string& text) {
 }
 
 inline void SetSamples(ServerOptions& options, const std::string& list) {
-  std::istringstream items(list);
-  for (std::string item; std::getline(items >> std::ws, item, ',');) {
-    const size_t equals = item.find('=');
-    const std::optional<uint64_t> count =
-        equals == std::string::npos ? std::nullopt : ParseNumber<uint64_t>(item.substr(equals + 1));
-    if (!count)
-      throw CLI::ValidationError("--samples_per_plugin", "give a list such as scalars=5000,images=100");
-    options.tensorboard.samples_per_plugin[item.substr(0, equals)] = *count;
-  }
+  const std::optional<SampleCounts> counts = ParseSampleCounts(list);
+  if (!counts)
+    throw CLI::ValidationError("--samples_per_plugin", "give a list such as scalars=5000,images=100");
+  for (const auto& [plugin, count] : *counts) options.tensorboard.samples_per_plugin[plugin] = count;
 }
 
 inline void SetReloadInterval(LoaderOptions& options, double seconds) {

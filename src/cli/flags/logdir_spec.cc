@@ -11,14 +11,8 @@
 #include "storage/files.h"
 
 namespace tensorglass::cli {
-namespace {
 
-struct NamedPath {
-  std::string name;  // May be empty.
-  std::string path;
-};
-
-std::vector<NamedPath> ParseSpec(std::string_view spec) {
+std::vector<NamedPath> SplitLogdirSpec(std::string_view spec) {
   std::vector<NamedPath> items;
   while (!spec.empty()) {
     const std::string_view item = TakeUntil(spec, ',');
@@ -33,11 +27,9 @@ std::vector<NamedPath> ParseSpec(std::string_view spec) {
   return items;
 }
 
-}  // namespace
-
 Result<std::vector<LogRoot>> MakeNamedRoots(std::vector<std::string> paths, std::string_view spec) {
   std::map<std::string, std::string> name_of_path;
-  for (const NamedPath& item : ParseSpec(spec)) {
+  for (const NamedPath& item : SplitLogdirSpec(spec)) {
     const Result<std::vector<LogRoot>> alone = MakeLogRoots({item.path});
     if (!alone) return Failure(alone.error());
     if (!item.name.empty()) name_of_path.try_emplace(alone->front().path, item.name);
@@ -71,7 +63,7 @@ std::optional<std::string> AdviseOnPath(const std::string& path) {
   if (path.starts_with("logdir="))
     return fmt::format("\"{0}\" is taken as a path. Did you mean --{0}?", path);
   if (path.find_first_of(",:") == std::string::npos) return std::nullopt;
-  if (std::ranges::none_of(ParseSpec(path), exists, &NamedPath::path)) return std::nullopt;
+  if (std::ranges::none_of(SplitLogdirSpec(path), exists, &NamedPath::path)) return std::nullopt;
   return fmt::format("\"{}\" is taken as one path. For a list of folders, or names, use --logdir_spec.",
                      path);
 }

@@ -11,6 +11,13 @@
 
 namespace tensorglass::cli {
 
+struct NamedPath {
+  std::string name;  // May be empty.
+  std::string path;
+};
+
+std::vector<NamedPath> SplitLogdirSpec(std::string_view spec);
+
 // The roots for plain paths and a spec together. A name in the spec labels its root.
 Result<std::vector<LogRoot>> MakeNamedRoots(std::vector<std::string> paths, std::string_view spec);
 

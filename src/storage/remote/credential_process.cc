@@ -27,32 +27,6 @@ bool IsEscape(std::string_view rest, char quote) {
   return quote == '\0' || rest[1] == '"' || rest[1] == '\\';
 }
 
-// Empty if a quote is left open.
-std::vector<std::string> SplitWords(std::string_view command) {
-  std::vector<std::string> words;
-  bool is_in_word = false;
-  char quote = '\0';
-  for (size_t i = 0; i < command.size(); ++i) {
-    const char letter = command[i];
-    if (quote == '\0' && (letter == ' ' || letter == '\t')) {
-      is_in_word = false;
-      continue;
-    }
-    if (!std::exchange(is_in_word, true)) words.emplace_back();
-    if (IsEscape(command.substr(i), quote)) {
-      words.back() += command[++i];
-    } else if (quote == '\0' && (letter == '"' || letter == '\'')) {
-      quote = letter;
-    } else if (letter == quote) {
-      quote = '\0';
-    } else {
-      words.back() += letter;
-    }
-  }
-  if (quote != '\0') words.clear();
-  return words;
-}
-
 std::vector<char*> PointersTo(std::vector<std::string>& texts) {
   std::vector<char*> pointers;
   pointers.reserve(texts.size() + 1);
@@ -171,9 +145,34 @@ Result<std::string> AwaitOutput(pid_t child, int pipe, std::chrono::seconds time
 
 }  // namespace
 
+std::vector<std::string> SplitCommand(std::string_view command) {
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  char quote = '\0';
+  for (size_t i = 0; i < command.size(); ++i) {
+    const char letter = command[i];
+    if (quote == '\0' && (letter == ' ' || letter == '\t')) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    if (IsEscape(command.substr(i), quote)) {
+      words.back() += command[++i];
+    } else if (quote == '\0' && (letter == '"' || letter == '\'')) {
+      quote = letter;
+    } else if (letter == quote) {
+      quote = '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != '\0') words.clear();
+  return words;
+}
+
 Result<std::string> RunCredentialProcess(std::string_view command, const Environment& environment,
                                          std::chrono::seconds time_limit) {
-  std::vector<std::string> words = SplitWords(command);
+  std::vector<std::string> words = SplitCommand(command);
   if (words.empty()) return Failure("a quote in its command is not closed");
   words[0] = environment.ExpandHome(words[0]);
   // The first word may be `NAME=secret`, or a whole command in quotes.

@@ -1,13 +1,12 @@
 #include "storage/remote/s3_store.h"
 
 #include <atomic>
-#include <charconv>
-#include <pugixml.hpp>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "storage/remote/s3_client.h"
+#include "storage/remote/s3_listing.h"
 #include "storage/remote/s3_upload.h"
 #include "storage/remote/timestamp.h"
 
@@ -15,47 +14,6 @@ namespace tensorglass::remote {
 namespace {
 
 using Kind = RemoteError::Kind;
-
-// As a form's field is: a plus sign stands for a space.
-std::string DecodeListedKey(std::string_view text) {
-  std::string key;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char* digits = text.data() + at + 1;
-    unsigned char byte = 0;
-    if (text[at] == '%' && at + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      key += static_cast<char>(byte);
-      at += 2;
-    } else {
-      key += text[at] == '+' ? ' ' : text[at];
-    }
-  }
-  return key;
-}
-
-// Gives the parameter that asks for the next page, which is empty after the last. Nothing if this is no page.
-std::optional<std::string> ReadPage(const std::string& body, std::vector<ObjectInfo>& objects) {
-  pugi::xml_document document;
-  if (!document.load_buffer(body.data(), body.size())) return std::nullopt;
-  const pugi::xml_node page = document.child("ListBucketResult");
-  if (page.empty()) return std::nullopt;
-  // Not every store heeds the request to encode keys.
-  const bool is_encoded = std::string_view(page.child_value("EncodingType")) == "url";
-  for (const pugi::xml_node entry : page.children("Contents")) {
-    const std::string key = entry.child_value("Key");
-    const auto size = ParseNumber<uint64_t>(entry.child_value("Size"));
-    if (!size) return std::nullopt;
-    objects.push_back({is_encoded ? DecodeListedKey(key) : key, *size,
-                       ParseTimestamp(entry.child_value("LastModified")).value_or(0),
-                       VersionOfEtag(entry.child_value("ETag"))});
-  }
-  if (std::string_view(page.child_value("IsTruncated")) != "true") return "";
-  const std::string_view token = page.child_value("NextContinuationToken");
-  if (!token.empty()) return "&continuation-token=" + EncodeUrlPart(token);
-  // A store that knows only the first version of the listing gives no token.
-  if (objects.empty()) return std::nullopt;
-  return "&marker=" + EncodeUrlPart(objects.back().key);
-}
 
 class S3Store final : public ObjectStore {
  public:
@@ -68,7 +26,7 @@ class S3Store final : public ObjectStore {
     do {
       const RemoteResult<HttpReply> reply = client_.Call({Purpose::kList, "", query + position, {}});
       if (!reply) return tl::make_unexpected(reply.error());
-      const std::optional<std::string> next = ReadPage(reply->body, objects);
+      const std::optional<std::string> next = ReadS3Page(reply->body, objects);
       if (!next || (!next->empty() && next == position)) return Strange(prefix);
       position = *next;
     } while (!position.empty());
