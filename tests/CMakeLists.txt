@@ -8,7 +8,7 @@ target_include_directories(tensorglass_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR
 target_compile_definitions(tensorglass_tests PRIVATE TEST_DATA_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # Optimising GoogleTest's macros takes far longer than running them.
 target_compile_options(tensorglass_tests PRIVATE -O0)
-target_link_libraries(tensorglass_tests PRIVATE tensorglass_server tensorglass_writer GTest::gmock_main)
+target_link_libraries(tensorglass_tests PRIVATE tensorglass_server tensorglass_typed tensorglass_writer GTest::gmock_main)
 gtest_discover_tests(tensorglass_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 set(fuzz_program fuzz/program/main.cc fuzz/program/mutator.cc)
@@ -26,6 +26,4 @@ endif()
 set_target_properties(tensorglass_fuzz PROPERTIES UNITY_BUILD OFF)
 target_include_directories(tensorglass_fuzz PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(tensorglass_fuzz PRIVATE TEST_DATA_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(tensorglass_fuzz PRIVATE tensorglass_analysis_curves
-                      tensorglass_analysis_profile tensorglass_formats_projector tensorglass_analysis_summaries
-                      tensorglass_workspace tensorglass_writer)
+target_link_libraries(tensorglass_fuzz PRIVATE tensorglass_server tensorglass_typed tensorglass_writer)

@@ -2,17 +2,23 @@
 // here makes a request.
 #include <array>
 #include <string>
+#include <vector>
 
 #include "fuzz/inputs.h"
 #include "fuzz/scoped_variable.h"
 #include "storage/remote/aws_profiles.h"
 #include "storage/remote/credential_json.h"
+#include "storage/remote/credential_process.h"
+#include "storage/remote/credential_service.h"
 #include "storage/remote/gcs_json.h"
 #include "storage/remote/gzipped_object.h"
+#include "storage/remote/s3_listing.h"
+#include "storage/remote/store_requests.h"
 #include "storage/remote/timestamp.h"
 #include "support/gzip.h"
 #include "support/logs.h"
 #include "workspace/document.h"
+#include "writer/log_folder.h"
 #include "writer/spool_folder.h"
 
 namespace tensorglass::fuzz {
@@ -55,6 +61,21 @@ void FuzzStoreText(std::string_view text) {
   remote::SecretJson::Parse(text);
   remote::ReadGcsObject(text);
   remote::ReadGcsPage(text);
+  Touch(remote::QuoteStore(remote::ReadGcsErrorMessage({.body = std::string(text)}), {"secret"}));
+  std::vector<remote::ObjectInfo> objects;
+  remote::ReadS3Page(text, objects);
+  remote::SplitCommand(text);
+  remote::OriginOf(std::string(text));
+  const remote::UrlParts parts = remote::SplitUrl(text);
+  for (const std::string_view part : {parts.scheme, parts.authority, parts.path, parts.query}) Touch(part);
+  Touch(ResolveLogFolder("s3:" + std::string(text)).value_or(""));
+
+  std::string out(2, '\0');
+  const auto reply_with_range = [text](uint64_t, std::span<char>) -> remote::RemoteResult<remote::HttpReply> {
+    return remote::HttpReply{.status = 206, .headers = {{"content-range", std::string(text)}}, .filled = 1};
+  };
+  Require(remote::ReadRange("object", 0, out, reply_with_range).value_or(0) <= 1,
+          "a range is taken only once");
 }
 
 void FuzzGzippedObject(std::string_view stored) {
@@ -93,6 +114,16 @@ Seeds SettingsSeeds() {
       WithChoice(3, "2024-05-01T12:00:00.250+01:00"),
       WithChoice(3, R"({"nextPageToken":"t","items":[{"name":"a","size":"1","updated":"2024-05-01T12:00:00Z",
 "generation":"7","contentEncoding":"gzip"}]})"),
+      WithChoice(3,
+                 "<ListBucketResult><EncodingType>url</EncodingType><IsTruncated>true</IsTruncated>"
+                 "<NextContinuationToken>t</NextContinuationToken><Contents><Key>a+%41</Key><Size>1</Size>"
+                 "<LastModified>2024-05-01T12:00:00Z</LastModified><ETag>&quot;e&quot;</ETag></Contents></"
+                 "ListBucketResult>"),
+      WithChoice(3, R"({"error":{"message":"No."}})"),
+      WithChoice(3, "bytes 0-0/1"),
+      WithChoice(3, "Wed, 01 May 2024 12:00:00 GMT"),
+      WithChoice(3, "https://me@[::1]:9/a?b"),
+      WithChoice(3, R"(vault 'a b' "c\"" d\ e)"),
       WithChoice(4, test::Gzip("a log, a log, a log"))};
 }
 
