@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/demo/live_run.h"
 #include "cli/demo/training.h"
 #include "cli/serving.h"
 #include "storage/files.h"
@@ -16,9 +17,6 @@ namespace tensorglass::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Slow enough to watch it learn.
-constexpr std::chrono::milliseconds kPauseBetweenSteps{40};
 
 Result<std::string> MakeTemporaryFolder() {
   std::error_code error;
@@ -42,7 +40,9 @@ Result<std::string> CheckEmptyFolder(const std::string& given) {
 
 Result<void> TrainAndServe(const std::string& folder, ServerOptions options, const StopSignals& stop) {
   if (Result<void> written = demo::WriteFinishedRuns(folder, UnixSeconds()); !written) return written;
-  Result<demo::Training> live = demo::Training::Start(JoinPath(folder, "live"), {.width = 96}, UnixSeconds());
+  // The Profile tab opens on the latest trace, which should be the two workers' until the user records one.
+  const demo::Recipe recipe{.width = 96, .traces_steps = false};
+  Result<demo::Training> live = demo::Training::Start(JoinPath(folder, "live"), recipe, UnixSeconds());
   if (!live) return Failure(live.error());
   options.tensorboard.data_location = folder;
   live->LogLayout();
@@ -51,11 +51,8 @@ Result<void> TrainAndServe(const std::string& folder, ServerOptions options, con
   if (!server) return Failure(server.error());
   PrintMessage(fmt::format("The demo's logs are in {}; the run \"live\" is training now.", folder));
 
-  do {
-    live->Step(UnixSeconds());
-    live->Publish();
-    if (Result<void> flushed = live->Flush(); !flushed) return flushed;
-  } while (!stop.Wait(kPauseBetweenSteps));
+  if (Result<void> trained = demo::LiveRun(std::move(*live), stop).TrainUntilStopped(); !trained)
+    return trained;
   (*server)->Withdraw();
   return {};
 }

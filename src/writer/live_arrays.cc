@@ -1,4 +1,6 @@
 // SummaryWriter's part in the live channel.
+#include "writer/live_arrays.h"
+
 #include <algorithm>
 
 #include "formats/dtype.h"
@@ -21,7 +23,32 @@ live::TensorInfo Describe(const LiveArray& array) {
           TypeName(static_cast<int64_t>(values.type))};
 }
 
+std::vector<live::TensorInfo> DescribeAll(const std::vector<LiveArray>& arrays) {
+  std::vector<live::TensorInfo> tensors;
+  std::ranges::transform(arrays, std::back_inserter(tensors), Describe);
+  return tensors;
+}
+
+void Offer(live::Publisher& publisher, const std::vector<LiveArray>& arrays,
+           const std::vector<live::TensorInfo>& tensors, int64_t step) {
+  for (const live::TensorInfo& tensor : tensors) publisher.Declare(tensor);
+
+  std::shared_ptr<live::Capture> capture = publisher.BeginFrame(step);
+  if (!capture) return;
+  for (size_t i = 0; i < arrays.size(); ++i) {
+    const ArrayView& values = arrays[i].values;
+    capture->Put(tensors[i].name, values.shape, tensors[i].dtype, static_cast<int64_t>(values.type),
+                 BytesOf(values));
+  }
+  const std::chrono::duration<double> cost = live::Clock::now() - capture->start();
+  publisher.EndFrame(std::move(capture), cost.count());
+}
+
 }  // namespace
+
+void PublishArrays(live::Publisher& publisher, const std::vector<LiveArray>& arrays, int64_t step) {
+  Offer(publisher, arrays, DescribeAll(arrays), step);
+}
 
 std::shared_ptr<live::Publisher> SummaryWriter::State::TakePublisher() {
   const std::scoped_lock lock(WriterLock());
@@ -29,8 +56,7 @@ std::shared_ptr<live::Publisher> SummaryWriter::State::TakePublisher() {
 }
 
 void SummaryWriter::Publish(const std::vector<LiveArray>& arrays, int64_t step) {
-  std::vector<live::TensorInfo> tensors;
-  std::ranges::transform(arrays, std::back_inserter(tensors), Describe);
+  const std::vector<live::TensorInfo> tensors = DescribeAll(arrays);
   if (state_->settings.spool != nullptr) {
     state_->Warn("live", logdir(), "is a URL, and live tensors need a folder that the viewer shares.");
     return;
@@ -46,17 +72,7 @@ void SummaryWriter::Publish(const std::vector<LiveArray>& arrays, int64_t step) 
     publisher = state_->publisher;
     lock.unlock();
   }
-  for (const live::TensorInfo& tensor : tensors) publisher->Declare(tensor);
-
-  std::shared_ptr<live::Capture> capture = publisher->BeginFrame(step);
-  if (!capture) return;
-  for (size_t i = 0; i < arrays.size(); ++i) {
-    const ArrayView& values = arrays[i].values;
-    capture->Put(tensors[i].name, values.shape, tensors[i].dtype, static_cast<int64_t>(values.type),
-                 BytesOf(values));
-  }
-  const std::chrono::duration<double> cost = live::Clock::now() - capture->start();
-  publisher->EndFrame(std::move(capture), cost.count());
+  Offer(*publisher, arrays, tensors, step);
 }
 
 }  // namespace tensorglass

@@ -2,17 +2,21 @@
 
 import io
 import math
+import re
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import pytest
 from tensorboard import data_compat
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 from tensorboard.util import tensor_util
 
+from debug_client import DebugClient
 from graph_protos import logged_graph, logged_traces, ops_by_name, recorded_costs
 from graphs import Report, ServedGraph
 from program import doctor, export, problems, wait_for
+from recording_client import RecordingClient
 from trace_client import Opened
 
 
@@ -109,7 +113,8 @@ def test_the_run_that_diverges_is_captured_with_its_true_values_and_source(logs,
 
 def test_the_demo_has_a_profile_of_two_workers_with_all_their_ops(logs, serve):
     server = serve("demo", "--logdir", logs)
-    [listing] = [p for p in server.json("/api/profiles")["profiles"] if len(p["traces"]) == 2]
+    # The page opens on the last.
+    listing = server.json("/api/profiles")["profiles"][-1]
     assert [trace["run"] for trace in listing["traces"]] == ["parallel/rank-0", "parallel/rank-1"]
 
     opened = Opened(server, [trace["id"] for trace in listing["traces"]])
@@ -119,3 +124,37 @@ def test_the_demo_has_a_profile_of_two_workers_with_all_their_ops(logs, serve):
     counts = {name: count for (name, _), (count, _) in opened.ops().items()}
     assert (counts["all_reduce"], counts["MatMul"]) == (2 * 6, 2 * 6 * 5)
     assert int(listing["step"]) == 300
+
+
+def test_the_live_run_pauses_steps_breaks_and_records(logs, serve):
+    server = serve("demo", "--logdir", logs)
+    with DebugClient(server) as viewer:
+        first = viewer.pause()
+        weights = viewer.value(first["dump"], "weights/hidden/kernel")
+        second = viewer.step()
+        assert int(second["step"]) == int(first["step"]) + 1
+        # A step reads the weights that the one before it left.
+        np.testing.assert_array_equal(viewer.value(second["dump"], "hidden/kernel"), weights)
+
+        viewer.break_on(
+            {"test": "non_finite"},
+            {"test": "scalar", "name": "^loss$", "below": 0},
+            {"test": "norm", "name": "^weights/logits", "above": 0.1},
+        )
+        viewer.resume()
+        tripped = viewer.wait_until_paused()
+        assert (tripped["cause"], int(tripped["step"])) == ("breakpoint", int(second["step"]) + 1)
+        said = re.fullmatch(r"The norm of (\S+) is (\S+), above 0.1.", tripped["reason"])
+        norm = np.linalg.norm(viewer.value(tripped["dump"], said[1]))
+        assert float(said[2]) == pytest.approx(norm, rel=1e-4)
+
+        recorder = RecordingClient(server)
+        recording = recorder.ask(3, "live/train")
+        viewer.break_on()
+        viewer.resume()
+        steps = [int(tripped["step"]) + count for count in (1, 2, 3)]
+        assert recorder.outcome("live/train")[0] == "done"
+        assert recorder.marked_steps(recording) == [steps]
+
+        viewer.pause()
+        assert server.stop() == 0

@@ -63,9 +63,7 @@ Result<void> Save(size_t rank, const Worker& worker, const std::string& folder, 
             Stamp(step, wall_time += kSecondsPerParallelStep));
   }
   if (!log.Flush()) return Failure(fmt::format("Cannot write to {}. Check the free space.", log.logdir()));
-  // Named as the hooks name what they record.
-  const std::string name =
-      fmt::format("demo_{}.step_{}.recording_00000001.pt.trace.json", rank, kFirstProfiled);
+  const std::string name = ProfileFileName(rank, kFirstProfiled, "00000001");
   return cli::SaveUsersFile(JoinPath(log.logdir(), name), worker.profile.Encode(rank, kShares.size()));
 }
 

@@ -28,6 +28,10 @@ int64_t NowMicros() {
   return std::chrono::round<std::chrono::microseconds>(now).count();
 }
 
+std::string ProfileFileName(size_t rank, int64_t first_step, std::string_view recording) {
+  return fmt::format("demo_{}.step_{}.recording_{}.pt.trace.json", rank, first_step, recording);
+}
+
 void StepProfile::AddRange(std::string_view name, int64_t start_micros, int64_t end_micros) {
   events_.push_back(EncodeSlice("user_annotation", name, start_micros, end_micros, ""));
 }

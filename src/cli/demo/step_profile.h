@@ -13,6 +13,9 @@ namespace tensorglass::demo {
 // Unix microseconds, as a tape's.
 int64_t NowMicros();
 
+// As the hooks name what they record.
+std::string ProfileFileName(size_t rank, int64_t first_step, std::string_view recording);
+
 class StepProfile {
  public:
   void AddRange(std::string_view name, int64_t start_micros, int64_t end_micros);

@@ -100,7 +100,7 @@ Result<Training> Training::Resume(const std::string& folder, const Recipe& recip
   }
 }
 
-void Training::Step(double wall_time) {
+TakenStep Training::Step(double wall_time, bool is_taped) {
   const int64_t step = state_.step++;
   std::uniform_int_distribution<size_t> any_example(0, TrainingSet().size() - 1);
   std::array<Example, kBatchSize> batch{};
@@ -109,8 +109,8 @@ void Training::Step(double wall_time) {
     if (step == recipe_.mislabelled_batch_at) example.arm = (example.arm + 1) % SpiralNet::kArms;
   }
   const float rate = LearningRate(recipe_, step);
-  const bool is_traced = step % kStepsPerTrace == 0;
-  Tape tape(is_traced);
+  const bool is_traced = recipe_.traces_steps && step % kStepsPerTrace == 0;
+  Tape tape(is_taped || is_traced || step == 0);
   SpiralNet before = state_.net;
   const Score score = state_.net.Train(batch, rate, tape);
   if (!std::isfinite(score.loss) && !has_blown_up_) {
@@ -123,14 +123,19 @@ void Training::Step(double wall_time) {
   const Stamp at(step, wall_time);
   if (step == 0) train_log_.AddGraphDef(EncodeGraphDef(tape.ops()), at);
   if (is_traced) train_log_.AddRunMetadata(fmt::format("step_{}", step), EncodeRunMetadata(tape.ops()), at);
-  train_log_.Log({{"loss", score.loss},
-                  {"accuracy", score.accuracy},
-                  {"learning_rate", rate},
-                  {"norms/gradients", state_.net.GradientNorm()},
-                  {"norms/weights", state_.net.WeightNorm()}},
-                 at);
+  TakenStep taken{step,
+                  std::move(tape),
+                  {{"loss", score.loss},
+                   {"accuracy", score.accuracy},
+                   {"learning_rate", rate},
+                   {"norms/gradients", state_.net.GradientNorm()},
+                   {"norms/weights", state_.net.WeightNorm()}}};
+  train_log_.Log(taken.scalars, at);
+  if (step % kStepsPerEvaluation == 0) Evaluate(at);
+  return taken;
+}
 
-  if (step % kStepsPerEvaluation != 0) return;
+void Training::Evaluate(Stamp at) {
   const Score held_out = state_.net.Evaluate(EvaluationSet());
   const double margin =
       2 * std::sqrt(held_out.accuracy * (1 - held_out.accuracy) / static_cast<float>(EvaluationSet().size()));
@@ -144,15 +149,6 @@ void Training::Step(double wall_time) {
 }
 
 void Training::LogLayout() { demo::LogLayout(train_log_); }
-
-void Training::Publish() {
-  constexpr int64_t kSide = 48;
-  const std::vector<float> chances = state_.net.DrawChances(kSide);
-  std::vector<LiveArray> arrays = state_.net.LiveArrays();
-  arrays.push_back(
-      {"frames/spiral", {chances.data(), {kSide, kSide, SpiralNet::kArms}}, LiveSource::kFrames});
-  train_log_.Publish(arrays, state_.step - 1);
-}
 
 Result<void> Training::Flush() {
   if (train_log_.Flush() && eval_log_.Flush() && !has_lost_capture_) return {};

@@ -4,6 +4,9 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/result.h"
 #include "cli/demo/spiral_net.h"
@@ -16,6 +19,13 @@ struct Recipe {
   float learning_rate = 0.05F;
   int64_t warmup_steps = 100;
   std::optional<int64_t> mislabelled_batch_at;
+  bool traces_steps = true;  // Now and then, for the graph's statistics.
+};
+
+struct TakenStep {
+  int64_t step = 0;
+  Tape tape;
+  std::vector<std::pair<std::string_view, double>> scalars;
 };
 
 // A training job that logs to FOLDER/train and FOLDER/eval.
@@ -32,17 +42,18 @@ class Training {
                                  double wall_time);
 
   // Saves a capture of the first step whose loss is not finite.
-  void Step(double wall_time);
+  TakenStep Step(double wall_time, bool is_taped = false);
   // Dated now, so only for a run that is not written after the fact.
   void LogLayout();
-  // Lets the page watch the last step.
-  void Publish();
   Result<void> Flush();
 
   const Checkpoint& state() const { return state_; }
+  std::string run_folder() const { return train_log_.logdir(); }
 
  private:
   Training(const std::string& folder, const Recipe& recipe, Checkpoint state, const WriterOptions& options);
+
+  void Evaluate(Stamp at);
 
   Recipe recipe_;
   Checkpoint state_;
