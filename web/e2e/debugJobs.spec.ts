@@ -23,7 +23,7 @@ test("a job breaks, steps, runs to a step and continues, and the chosen tensor s
   await debug.pick("weights/ramp:0");
   await expect(debug.readout).toHaveText("[0, 0] = 0");
 
-  await page.keyboard.press("s");
+  await page.keyboard.press("S");
   await debug.paused(1);
   await expect(debug.chosen).toHaveText("weights/ramp:0");
   await expect(debug.readout).toHaveText("[0, 0] = 1");
@@ -78,8 +78,20 @@ test("of two workers, the one that tripped is shown, and one or all can be pause
   await debug.field("Workers to control").selectOption("All 2 workers");
   await debug.button("Continue").click();
   for (const run of ["a", "b"]) await expect(debug.job(run)).toHaveAttribute("data-state", "running");
+  await expect(page.getByRole("heading", { name: "This job is running" })).toBeVisible();
+
+  // The capture of the first pause is gone, and must not be asked for on the way to the second.
+  const missed: string[] = [];
+  const asked = new Set<unknown>();
+  page.on("request", (request) => asked.add(request));
+  page.on(
+    "response",
+    (reply) => reply.status() === 404 && asked.has(reply.request()) && missed.push(reply.url()),
+  );
   await debug.button("Pause").click();
   for (const run of ["a", "b"]) await expect(debug.job(run)).toHaveAttribute("data-state", "paused");
+  await debug.paused();
+  expect(missed).toEqual([]);
 });
 
 test("a pause outlasts another view, a reload and stopped timers, but not its tab", async ({
@@ -125,7 +137,9 @@ test("the graph of a paused job names its step, and says when the job has gone o
   const step = await debug.paused();
   await debug.button("Show on graph").click();
   await expect(page.getByRole("main")).toContainText("No tensor of this step is at fault.");
-  await expect(page.locator("option:checked", { hasText: `paused at step ${step}` })).toHaveCount(1);
+  await expect(
+    page.locator("option:checked", { hasText: `paused at step ${step.toLocaleString("en")}` }),
+  ).toHaveCount(1);
 
   const workers = [{ run: "a", worker: "main" }];
   const body = JSON.stringify({ viewer: "colleague", workers, command: { action: "continue" } });

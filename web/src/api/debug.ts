@@ -1,5 +1,6 @@
 import type { Finding } from "./findings";
 import { request } from "./http";
+import { Lull } from "./lull";
 
 export interface DumpEntry {
   name: string;
@@ -182,8 +183,10 @@ function pathOf(route: string, { dump, allowance }: Subject, params: Params): st
   return `api/debug/${route}?${query}`;
 }
 
-async function ask<Reply>(route: string, subject: Subject, params: Params = {}): Promise<Reply> {
-  return (await request(pathOf(route, subject, params))).json();
+export const dumpReading = new Lull(50, 1000);
+
+function ask<Reply>(route: string, subject: Subject, params: Params = {}): Promise<Reply> {
+  return dumpReading.during(request(pathOf(route, subject, params)).then((reply) => reply.json()));
 }
 
 export async function fetchDumps(): Promise<DumpEntry[]> {

@@ -1,4 +1,4 @@
-import { memo } from "react";
+import { memo, useState } from "react";
 import type { WorkerName } from "../../api/live";
 import { isPaused, isRestrained } from "../../state/holds";
 import { Placeholder } from "../../ui/Placeholder";
@@ -15,10 +15,14 @@ import { TensorList } from "./tensors/TensorList";
 import { ValuePane } from "./values/ValuePane";
 
 export function Inspector({ target }: { target: Target }) {
-  const { value: inspection, error, retry } = useInspection(target);
+  const { value: latest, error, retry } = useInspection(target);
   const { job, dump } = target;
   // Between two pauses the last step stays up, so that stepping does not flash.
   const isOnItsWay = job !== null && (isRestrained(job) || job.is_settled === false);
+  // Once taken down it cannot come back, since its capture is gone.
+  const [takenDown, setTakenDown] = useState<Inspection | null>(null);
+  if (dump === null && !isOnItsWay && takenDown !== latest) setTakenDown(latest);
+  const inspection = latest === takenDown ? null : latest;
   if (dump === null && !(isOnItsWay && inspection)) return <NoCapture job={job} />;
   if (!inspection) {
     if (error !== null) return <CannotOpen error={error} onRetry={retry} />;

@@ -1,3 +1,4 @@
+import { dumpReading } from "../../../api/debug";
 import type { Command, Condition, Job } from "../../../api/debugControl";
 import type { WorkerName } from "../../../api/live";
 import { NO_HOLD } from "../../../state/holds";
@@ -11,7 +12,9 @@ function holdOn(worker: WorkerName) {
   return useJobs.getState().holds.get(keyOf(worker)) ?? NO_HOLD;
 }
 
-export function command(workers: Job[], command: Command): Promise<void> {
+/** A worker that goes on deletes its capture, so the panes first finish reading that. */
+export async function command(workers: Job[], command: Command): Promise<void> {
+  await dumpReading.wait();
   return control({ workers, command }, { isSteering: true });
 }
 
