@@ -108,10 +108,9 @@ export const Card = memo(function Card({
   );
 });
 
-function CursorBox({ scene, cell }: { scene: Scene; cell: Point }) {
-  const { x, y, scale } = scene.stage.place(scene.camera);
-  const side = Math.max(scale, SMALLEST_CURSOR_PX);
-  const left = x + (cell.x + 0.5) * scale - side / 2;
-  const top = y + (cell.y + 0.5) * scale - side / 2;
-  return <div className="live-cursor" style={{ left, top, width: side, height: side }} />;
+function CursorBox({ scene: { stage, camera }, cell }: { scene: Scene; cell: Point }) {
+  const { x, y } = stage.middleOf(camera, cell);
+  const cellPx = stage.place(camera).cell;
+  const [width, height] = [cellPx.width, cellPx.height].map((side) => Math.max(side, SMALLEST_CURSOR_PX));
+  return <div className="live-cursor" style={{ left: x - width / 2, top: y - height / 2, width, height }} />;
 }

@@ -75,9 +75,9 @@ export function useSteering(
     if (!stage || event.ctrlKey || event.metaKey || event.altKey) return;
     const camera = cameraOf(name);
     const { picture, viewport } = stage;
-    const { x, y, scale } = stage.place(camera);
+    const { cell: cellPx, scale } = stage.place(camera);
     const middle = { x: viewport.width / 2, y: viewport.height / 2 };
-    const anchor = cursor ? { x: x + (cursor.x + 0.5) * scale, y: y + (cursor.y + 0.5) * scale } : middle;
+    const anchor = cursor ? stage.middleOf(camera, cursor) : middle;
     const zoom = (factor: number) => {
       const zoomed = stage.zoomed(camera, factor, anchor);
       moveCamera(name, cursor ? stage.revealing(zoomed, cursor) : zoomed);
@@ -97,7 +97,7 @@ export function useSteering(
       moveCamera(name, stage.panned(camera, by));
       setCursor(null);
     } else if (arrow && cursor) {
-      const stride = Math.ceil(1 / scale);
+      const stride = Math.ceil(1 / (arrow.x === 0 ? cellPx.height : cellPx.width));
       goTo({ x: cursor.x + arrow.x * stride, y: cursor.y + arrow.y * stride });
     } else if (arrow) setCursor(stage.cellAt(camera, middle));
     else if (event.key === "Home") goTo({ x: 0, y: 0 });

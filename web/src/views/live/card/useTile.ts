@@ -31,9 +31,10 @@ export function useTile({ workerKey, tensor }: CardEntry, size: Size | null, isV
 
   const layout = tile?.layout ?? (flat ? null : tensor.layout);
   const [height, width] = [layout?.height, layout?.width];
+  const isImage = layout?.kind === "image";
   const stage = useMemo(
-    () => (size && height && width ? new Stage({ height, width }, size) : null),
-    [size, height, width],
+    () => (size && height && width ? new Stage({ height, width }, size, isImage) : null),
+    [size, height, width, isImage],
   );
 
   const feed = useLiveData(({ feeds }) => feeds.get(workerKey));

@@ -6,7 +6,7 @@ import { blockExtent, paddingCorner } from "./cells";
 /** Round smaller blocks, lines would hide the values. */
 const SMALLEST_OUTLINED_PX = 7;
 const BOLDLY_OUTLINED_PX = 60;
-/** A picture of extreme aspect would otherwise vanish. */
+/** A frame of extreme aspect would otherwise vanish. */
 const THINNEST_PX = 3;
 
 const BLOCK_INK: Record<Theme, string> = { light: "#6b7482", dark: "#69727f" };
@@ -20,11 +20,11 @@ export class Ruler {
   ) {}
 
   x(column: number): number {
-    return Math.round((this.placement.x + column * this.placement.scale) * this.pixelRatio);
+    return Math.round((this.placement.x + column * this.placement.cell.width) * this.pixelRatio);
   }
 
   y(row: number): number {
-    return Math.round((this.placement.y + row * this.placement.scale) * this.pixelRatio);
+    return Math.round((this.placement.y + row * this.placement.cell.height) * this.pixelRatio);
   }
 
   box(
@@ -51,7 +51,8 @@ export function paintOutlines(
   const [x, y, width, height] = ruler.box(top, left, bottom, right);
 
   const block = blockExtent(tile);
-  const blockPx = block ? Math.min(block.width, block.height) * ruler.placement.scale : 0;
+  const { cell } = ruler.placement;
+  const blockPx = block ? Math.min(block.width * cell.width, block.height * cell.height) : 0;
   if (block && block.width * block.height > 1 && blockPx >= SMALLEST_OUTLINED_PX) {
     const weight = blockPx >= BOLDLY_OUTLINED_PX ? 2 : 1;
     const next = (first: number, period: number) => (Math.floor(first / period) + 1) * period;

@@ -14,6 +14,7 @@ import { paintOutlines, Ruler } from "./outlines";
 export const PRINTED_CELL_PX = 46;
 const DIGIT_PX = 6.2;
 const LINE_PX = 11;
+const WIDE_BIN_PX = 6;
 
 export interface Scene {
   tile: Tile;
@@ -21,6 +22,21 @@ export interface Scene {
   stage: Stage;
   camera: Camera;
   theme: Theme;
+}
+
+/**
+ * Which cells the bins cover, along one axis. The last bin may reach past the picture's edge, and is squeezed
+ * in, since it may hold the extreme. Where bins are wide, it is drawn apart, so that the rest keep their places.
+ */
+function stretchesOf(start: number, bins: number, bin: number, length: number, cellPx: number) {
+  const end = Math.min(start + bins * bin, length);
+  const last = start + (bins - 1) * bin;
+  if (bins === 1 || end - last === bin || bin * cellPx < WIDE_BIN_PX)
+    return [{ firstBin: 0, bins, start, end }];
+  return [
+    { firstBin: 0, bins: bins - 1, start, end: last },
+    { firstBin: bins - 1, bins: 1, start: last, end },
+  ];
 }
 
 /** Paints one card's tiles. It keeps the coloured cells, so that a drag costs only their copying. */
@@ -37,12 +53,20 @@ export class Painter {
 
     const placement = stage.place(camera);
     const ruler = new Ruler(placement, size.pixelRatio);
-    const [top, left] = tile.region;
-    // The last bins may reach past the picture's edge. They are squeezed in, since they may hold the extreme.
-    const bottom = Math.min(top + tile.height * tile.bin, stage.picture.height);
-    const right = Math.min(left + tile.width * tile.bin, stage.picture.width);
     context.imageSmoothingEnabled = false;
-    context.drawImage(this.cells, ...ruler.box(top, left, bottom, right));
+    const [top, left] = tile.region;
+    for (const rows of stretchesOf(top, tile.height, tile.bin, stage.picture.height, placement.cell.height)) {
+      for (const columns of stretchesOf(
+        left,
+        tile.width,
+        tile.bin,
+        stage.picture.width,
+        placement.cell.width,
+      )) {
+        const box = ruler.box(rows.start, columns.start, rows.end, columns.end);
+        context.drawImage(this.cells, columns.firstBin, rows.firstBin, columns.bins, rows.bins, ...box);
+      }
+    }
     paintOutlines(context, tile, stage.visible(camera), ruler, scene.theme);
 
     if (placement.scale >= PRINTED_CELL_PX && tile.bin === 1) {
