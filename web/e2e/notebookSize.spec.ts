@@ -64,6 +64,18 @@ test("in a notebook's cell, every view keeps its controls in sight, and has help
   });
 });
 
+test("a narrow card's legend closes up, to name more lines", async ({ dashboard, page }) => {
+  const runs = ["baseline", "diverged", "learning", "restored", "sheltered"].map((name) => `${name}/train`);
+  for (const run of runs) dashboard.write(run, { loss: pointsOf(0.001234), x: pointsOf(1), y: pointsOf(1) });
+  await dashboard.open();
+  await expect(dashboard.card("loss").legend).toHaveCount(5);
+  await expect(dashboard.card("loss").legend.last()).toContainText(/sheltered.* 0\.00123/);
+  const parts = page.locator(".legend :is(li, .clip-start)");
+  expect(
+    await parts.evaluateAll((all) => all.filter((part) => part.scrollWidth > part.clientWidth).length),
+  ).toBe(0);
+});
+
 test("a table that fits does not scroll sideways, and a cut cell tells its text", async ({
   dashboard,
   page,

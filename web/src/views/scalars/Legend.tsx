@@ -15,10 +15,21 @@ const ROW_HEIGHT_PX = 15;
 const FONT_PX = 11;
 const PADDING_PX = 16;
 const GAP_PX = 5;
-/** A value such as 0.001234, and the gap before it. */
-const VALUE_PX = 58;
-/** A longer name gives up the words that it shares, if that makes room for another column. */
-const WHOLE_NAME_PX = 90;
+
+interface Spacing {
+  className: string;
+  /** With the gap after it. */
+  swatchPx: number;
+  /** A longer name gives up the words that it shares, if that makes room for another column. */
+  wholeNamePx: number;
+  digits: number;
+  /** A value such as 0.001234, and the gap before it. */
+  valuePx: number;
+}
+
+const AIRY: Spacing = { className: "legend", swatchPx: SWATCH_PX, wholeNamePx: 90, digits: 4, valuePx: 58 };
+/** For a narrow card, where it lists more lines. */
+const TIGHT: Spacing = { className: "legend tight", swatchPx: 19, wholeNamePx: 0, digits: 3, valuePx: 51 };
 
 /** What follows the name of a group: how many runs it has. */
 function sizeText(placed: PlacedLine): string {
@@ -32,13 +43,19 @@ function sizePx(placed: PlacedLine): number {
 function arrange(entries: readonly (Run | PlacedLine)[], widthPx: number) {
   const names = entries.map(({ name }) => name);
   const shortener = new NameShortener(names);
-  function needPx(entry: number): number {
-    const text = shortener.shorten(names[entry], (each) => textWidth(each, FONT_PX) <= WHOLE_NAME_PX);
-    const placed = entries[entry];
-    const notesPx = "line" in placed ? sizePx(placed) + (placed.side === "right" ? SIDE_PX : 0) : 0;
-    return SWATCH_PX + Math.ceil(textWidth(text, FONT_PX)) + notesPx + VALUE_PX;
+  function layOut(spacing: Spacing) {
+    function needPx(entry: number): number {
+      const text = shortener.shorten(names[entry], (each) => textWidth(each, FONT_PX) <= spacing.wholeNamePx);
+      const placed = entries[entry];
+      const notesPx = "line" in placed ? sizePx(placed) + (placed.side === "right" ? SIDE_PX : 0) : 0;
+      return spacing.swatchPx + Math.ceil(textWidth(text, FONT_PX)) + notesPx + spacing.valuePx;
+    }
+    return { shortener, spacing, ...layOutLegend(names.length, needPx, widthPx - PADDING_PX) };
   }
-  return { shortener, ...layOutLegend(names.length, needPx, widthPx - PADDING_PX) };
+  const airy = layOut(AIRY);
+  if (airy.listed === names.length || airy.columnsPx.length > 1) return airy;
+  const tight = layOut(TIGHT);
+  return tight.listed > airy.listed ? tight : airy;
 }
 
 interface Props {
@@ -55,14 +72,14 @@ interface Props {
 export function Legend({ id, runs, widthPx, scene, section, onShowAll }: Props) {
   const cursorX = useCursorX(id, scene?.axis ?? "step");
   const lines = useMemo(() => scene?.lines.filter(({ line }) => !line.superseded) ?? [], [scene]);
-  const { shortener, rows, listed, columnsPx } = useMemo(() => {
+  const { shortener, spacing, rows, listed, columnsPx } = useMemo(() => {
     // The runs stand in for lines that are on their way, so that the chart keeps its size when they come.
     return arrange(lines.length < runs.length ? runs : lines, widthPx);
   }, [lines, runs, widthPx]);
 
   const more = `+${formatCount(lines.length - listed)} more`;
   return (
-    <ul className="legend" style={{ gridTemplateRows: `repeat(${rows}, ${ROW_HEIGHT_PX}px)` }}>
+    <ul className={spacing.className} style={{ gridTemplateRows: `repeat(${rows}, ${ROW_HEIGHT_PX}px)` }}>
       {lines.slice(0, listed).map((placed, index) => (
         <li
           key={placed.line.key}
@@ -74,11 +91,14 @@ export function Legend({ id, runs, widthPx, scene, section, onShowAll }: Props) 
           <LineName
             placed={placed}
             shortener={shortener}
-            roomPx={columnsPx[Math.floor(index / rows)] - VALUE_PX - sizePx(placed)}
+            roomPx={columnsPx[Math.floor(index / rows)] - spacing.valuePx - sizePx(placed)}
+            swatchPx={spacing.swatchPx}
             fontPx={FONT_PX}
           />{" "}
           {placed.line.group && <span className="muted">{sizeText(placed)} </span>}
-          <span className="legend-value">{scene && valueText(scene, placed, cursorX, section)}</span>
+          <span className="legend-value">
+            {scene && valueText(scene, placed, cursorX, section, spacing.digits)}
+          </span>
         </li>
       ))}
       {listed < lines.length && (
@@ -101,10 +121,11 @@ function valueText(
   placed: PlacedLine,
   cursorX: number | null,
   section: CrossSection | null,
+  digits: number,
 ): string {
   const reading =
     cursorX !== null && isInWindow(scene, scene.xScale.pixel(cursorX))
       ? readingAt(scene, placed, cursorX, section)
       : latestReading(scene, placed);
-  return reading ? formatRounded(reading.placed.line.values[reading.row]) : "–";
+  return reading ? formatRounded(reading.placed.line.values[reading.row], digits) : "–";
 }

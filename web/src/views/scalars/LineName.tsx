@@ -33,11 +33,12 @@ interface Props {
   /** For the swatch and the name together. */
   roomPx: number;
   fontPx: number;
+  swatchPx?: number;
 }
 
-export function LineName({ placed, shortener, roomPx, fontPx }: Props) {
+export function LineName({ placed, shortener, roomPx, fontPx, swatchPx = SWATCH_PX }: Props) {
   const isOnRight = placed.side === "right";
-  const namePx = roomPx - SWATCH_PX - (isOnRight ? SIDE_PX : 0);
+  const namePx = roomPx - swatchPx - (isOnRight ? SIDE_PX : 0);
   return (
     <>
       <Swatch style={placed.style} />
