@@ -28,6 +28,17 @@ test("one bad layer among many is found from the dashboard", async ({ dashboard,
   );
 });
 
+test("a step has its digits grouped wherever a mark tells of it", async ({ dashboard, page }) => {
+  dashboard.write("run", { loss: curve(20, (step) => (step === 1267 ? Number.NaN : 1), 1250) });
+  await dashboard.open();
+  const said = /is NaN at step 1,267/;
+  await expect(page.getByRole("region", { name: "Most urgent mark" })).toContainText(said);
+  await expect(page.locator(".card-grid").getByRole("button", { name: said })).toBeVisible();
+  await page.getByRole("navigation", { name: "Views" }).getByText("Attention").click();
+  await expect(page.getByRole("cell", { name: said })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Chosen mark" })).toContainText(said);
+});
+
 test("the notice leaves the cards where they are", async ({ dashboard, page }) => {
   const file = dashboard.write("run", { loss: curve(100, healthy) });
   await dashboard.open();

@@ -4,6 +4,7 @@ import { useServer } from "../state/server";
 import { Drawer } from "./Dialog";
 import { formatCount } from "./format";
 import { Icon } from "./Icon";
+import { groupDigits } from "./wording";
 
 /** A damaged sweep can have a finding for each of thousands of files. */
 const PAGE_SIZE = 100;
@@ -13,7 +14,7 @@ export function withCode(text: string): ReactNode[] {
   let offset = 0;
   return text.split(/(`[^`]+`)/).map((part, index) => {
     offset += part.length;
-    return index % 2 === 0 ? part : <code key={offset}>{part.slice(1, -1)}</code>;
+    return index % 2 === 0 ? groupDigits(part) : <code key={offset}>{part.slice(1, -1)}</code>;
   });
 }
 

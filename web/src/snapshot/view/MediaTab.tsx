@@ -80,7 +80,7 @@ function Step({
         "fault" in sample ? (
           unreadable(sample.fault, index)
         ) : (
-          <Sample key={sample.part} {...sample} name={`${tag}, step ${step}, sample ${index}`} />
+          <Sample key={sample.part} {...sample} name={`${tag}, step ${formatCount(step)}, sample ${index}`} />
         ),
       )}
       {total > samples.length && (
@@ -110,7 +110,7 @@ function Series({ series: { run, tag, steps, logged_steps } }: { series: KeptMed
         {step && <span>Step {formatCount(step.step)}</span>}
         {steps.length < logged_steps && (
           <span className="muted">
-            {steps.length} of {plural(logged_steps, "step")} kept
+            {formatCount(steps.length)} of {plural(logged_steps, "step")} kept
           </span>
         )}
       </header>

@@ -1,8 +1,10 @@
 // The tabs that are lists to read.
+
 import { useMemo, useState } from "react";
 import { displayName } from "../../state/workspace";
 import { formatCount, plural } from "../../ui/format";
 import { type Column, Table } from "../../ui/Table";
+import { groupDigits } from "../../ui/wording";
 import { KindIcon } from "../../views/attention/KindIcon";
 import { cardId } from "../../views/scalars/kinds";
 import { useScalarSettings } from "../../views/scalars/settings";
@@ -77,9 +79,9 @@ export function AttentionTab() {
         width: "minmax(200px, 3fr)",
         value: ({ kind }) => kind,
         render: ({ kind, message, fix }) => (
-          <span className="snapshot-run" title={`${message}\n${fix}`}>
+          <span className="snapshot-run" title={`${groupDigits(message)}\n${fix}`}>
             <KindIcon kind={kind} />
-            {message}
+            {groupDigits(message)}
           </span>
         ),
       },

@@ -3,6 +3,7 @@ import type { Mark } from "../../api/attention";
 import { groupBy } from "../../state/collections";
 import { displayName } from "../../state/workspace";
 import { plural } from "../../ui/format";
+import { groupDigits } from "../../ui/wording";
 import { xPixelAt } from "../scalars/chart/locate";
 import { isInWindow, type PlacedLine, type Scene } from "../scalars/chart/scene";
 import { KindIcon } from "./KindIcon";
@@ -58,7 +59,7 @@ function clusterMarks(scene: Scene, cardTag: string | null, marks: readonly Mark
 
 function labelOf([{ run, tag, message }, ...others]: readonly Mark[]): string {
   const place = run === "." ? tag : `${tag} of ${displayName(run)}`;
-  return `${place} ${message}${others.length > 0 ? `, and ${plural(others.length, "more mark")}` : ""}`;
+  return `${place} ${groupDigits(message)}${others.length > 0 ? `, and ${plural(others.length, "more mark")}` : ""}`;
 }
 
 /** Buttons over the canvas, so that the keyboard and screen readers reach them. */

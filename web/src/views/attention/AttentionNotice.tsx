@@ -1,5 +1,6 @@
 import { displayName } from "../../state/workspace";
 import { formatCount } from "../../ui/format";
+import { groupDigits } from "../../ui/wording";
 import { showAttention } from "./counts";
 import { KindIcon } from "./KindIcon";
 import { openChart } from "./leads";
@@ -14,11 +15,15 @@ export function AttentionNotice() {
   const where = first.run === "." ? "" : ` of ${displayName(first.run)}`;
   return (
     <section className="attention-notice" aria-label="Most urgent mark">
-      <button type="button" title={`${first.tag}${where} ${first.message}`} onClick={() => openChart(first)}>
+      <button
+        type="button"
+        title={`${first.tag}${where} ${groupDigits(first.message)}`}
+        onClick={() => openChart(first)}
+      >
         <KindIcon kind={first.kind} />
         <span>
           <b>{first.tag}</b>
-          {where} {first.message}
+          {where} {groupDigits(first.message)}
         </span>
       </button>
       <button type="button" className="link" onClick={() => showAttention()}>

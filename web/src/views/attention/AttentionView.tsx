@@ -12,6 +12,7 @@ import { Placeholder } from "../../ui/Placeholder";
 import { RunDot } from "../../ui/RunDot";
 import { RunName } from "../../ui/RunName";
 import { type Column, Table } from "../../ui/Table";
+import { groupDigits } from "../../ui/wording";
 import type { ViewProps } from "../registry";
 import { HELP_TOPICS } from "./helpTopics";
 import { KIND_LOOKS, KindIcon } from "./KindIcon";
@@ -67,7 +68,7 @@ const COLUMNS: Column<Row>[] = [
     value: ({ mark }) => Number(mark.at.step),
     render: ({ mark }) => formatCount(mark.at.step),
   },
-  { title: "What happened", width: "minmax(150px, 4fr)", value: ({ mark }) => mark.message },
+  { title: "What happened", width: "minmax(150px, 4fr)", value: ({ mark }) => groupDigits(mark.message) },
 ];
 
 function progressOf({ seriesDone, series }: Attention): string {

@@ -6,6 +6,7 @@ import { plural } from "../../ui/format";
 import { Popover } from "../../ui/Popover";
 import { RunDot } from "../../ui/RunDot";
 import { RunName } from "../../ui/RunName";
+import { groupDigits } from "../../ui/wording";
 import { useCaptures } from "../scalars/data/captures";
 import { useTracedSteps } from "../scalars/data/tracedSteps";
 import { KIND_LOOKS, KindIcon } from "./KindIcon";
@@ -56,7 +57,7 @@ export function MarkDetails({ mark, onLeave }: { mark: Mark; onLeave?(): void })
         </span>
       </h4>
       <p>
-        <code>{mark.tag}</code> {mark.message}.
+        <code>{mark.tag}</code> {groupDigits(mark.message)}.
       </p>
       <p className="attention-fix">{withCode(mark.fix)}</p>
       <div className="attention-leads">

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo } from "react";
 import type { Catalog } from "../../api/catalog";
 import { CheckList } from "../../ui/CheckList";
-import { plural } from "../../ui/format";
+import { formatCount, plural } from "../../ui/format";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Popover } from "../../ui/Popover";
 import type { CardEntry } from "../scalars/data/cards";
@@ -82,7 +82,7 @@ function TagItems({ catalog, card }: { catalog: Catalog; card: CardEntry }) {
     const isChecked = chart.spec.series.some(isThisTag);
     const { length } = chart.spec.series;
     if (length >= MOST_SERIES && !isChecked) return [];
-    return { key: chart.id, label: titleOf(chart), note: `${length} series`, isChecked };
+    return { key: chart.id, label: titleOf(chart), note: `${formatCount(length)} series`, isChecked };
   });
   return (
     <>

@@ -1,4 +1,5 @@
 import { Icon } from "../../ui/Icon";
+import { groupDigits } from "../../ui/wording";
 import type { Graph } from "./data/graph";
 import { reload, useGraphData } from "./data/store";
 import { type ColourMode, setSettings, useColourMode, useGraphSettings } from "./settings";
@@ -14,7 +15,7 @@ export function FindingNotice() {
   return (
     <div className={`graph-notice ${gravest.severity}`}>
       <Icon name="warning" />
-      <p title={gravest.message}>{gravest.message}</p>
+      <p title={groupDigits(gravest.message)}>{groupDigits(gravest.message)}</p>
       <button type="button" className="link" onClick={() => setSettings({ table: "findings" })}>
         Show the fix
       </button>

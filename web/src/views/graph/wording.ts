@@ -3,7 +3,7 @@
 import type { DumpEntry } from "../../api/debug";
 import type { Cost, GraphEntry } from "../../api/graph";
 import { displayName } from "../../state/workspace";
-import { formatBytes } from "../../ui/format";
+import { formatBytes, formatCount } from "../../ui/format";
 
 export type Measure = keyof Cost;
 
@@ -73,9 +73,10 @@ export function formatShape(shape: string): string {
 
 export function dumpTitle({ name, kind, run, worker, step }: DumpEntry): string {
   if (kind !== "capture" || run === null) return `${name} · ${kind}`;
+  const atStep = `step ${formatCount(step ?? "?")}`;
   return graphTitle({
     run,
-    name: worker === null ? `capture of step ${step}` : `${worker}, paused at step ${step}`,
+    name: worker === null ? `capture of ${atStep}` : `${worker}, paused at ${atStep}`,
   });
 }
 

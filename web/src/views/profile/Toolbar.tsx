@@ -1,6 +1,7 @@
 import { type KeyboardEvent, useState } from "react";
 import { type ListedProfile, type Profile, profileUrl } from "../../api/profile";
 import { withCode } from "../../ui/Findings";
+import { formatCount } from "../../ui/format";
 import { HelpButton } from "../../ui/HelpButton";
 import { Icon } from "../../ui/Icon";
 import { NarrowedNotice } from "../../ui/NarrowedNotice";
@@ -68,7 +69,7 @@ export function Toolbar({ listed, traceIds, profile }: Props) {
         <div className="toolbar-group">
           <RecordButton />
           <button type="button" disabled={!profile} onClick={() => setShowsAbout(true)}>
-            About {findings.length > 0 && <span className="badge">{findings.length}</span>}
+            About {findings.length > 0 && <span className="badge">{formatCount(findings.length)}</span>}
           </button>
           {profile && (
             <a

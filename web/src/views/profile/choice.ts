@@ -1,7 +1,7 @@
 // Which of the listed traces are open, and what to call them.
 
 import type { ListedProfile, ListedTrace } from "../../api/profile";
-import { plural } from "../../ui/format";
+import { formatCount, plural } from "../../ui/format";
 
 export const idsOf = (profile: ListedProfile) => profile.traces.map(({ id }) => id);
 
@@ -38,9 +38,12 @@ export function stampOf(listed: readonly ListedProfile[], ids: readonly string[]
 export function titleOf(listed: readonly ListedProfile[], ids: readonly string[]): string {
   const profiles = profilesWith(listed, ids);
   if (profiles.length === 0) return "Choose a profile";
-  if (profiles.length > 1) return `${plural(ids.length, "trace")} of ${profiles.length} profiles`;
+  if (profiles.length > 1)
+    return `${plural(ids.length, "trace")} of ${formatCount(profiles.length)} profiles`;
   const [{ name, traces }] = profiles;
-  return ids.length < traces.length ? `${name} · ${ids.length} of ${traces.length} workers` : name;
+  return ids.length < traces.length
+    ? `${name} · ${formatCount(ids.length)} of ${formatCount(traces.length)} workers`
+    : name;
 }
 
 /** Newest first. Every word has to be in the profile's name, its step, or one of its traces. */

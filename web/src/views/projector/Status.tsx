@@ -3,6 +3,7 @@ import { isBlank, NO_SEARCH } from "../../state/search";
 import { formatCount, formatRounded, formatShare, plural } from "../../ui/format";
 import { Icon, IconButton } from "../../ui/Icon";
 import { fileNameOf, saveFile } from "../../ui/saveFile";
+import { groupDigits } from "../../ui/wording";
 import { cancelJob, isDone, type Job, resumeJob, stopJob } from "./layout/job";
 import { usablePerplexity } from "./layout/tsne";
 import { METHODS, useProjector } from "./settings";
@@ -89,7 +90,7 @@ export function Status({ dataset, pca, placement, dimensions, isCompact }: Props
     <div className="projector-status" data-projection={isBusy ? "partial" : source}>
       {isCompact && findings.length > 0 && (
         <span className="projector-warning" title={findings.map(({ message }) => message).join("\n")}>
-          <Icon name="warning" /> {findings[0].message}
+          <Icon name="warning" /> {groupDigits(findings[0].message)}
         </span>
       )}
       {!(isCompact && isBusy) && (

@@ -9,6 +9,7 @@ import { Icon } from "../../../ui/Icon";
 import type { Context } from "../../../ui/plot/canvas";
 import { nearest, type PlotInk } from "../../../ui/plot/frame";
 import type { Point } from "../../../ui/plot/geometry";
+import { groupDigits } from "../../../ui/wording";
 import { CardLoading, CardNote, CardProblem } from "../parts";
 import { Plot, usePlotArea } from "../plot/Plot";
 import { FindingNotice, MOST_READOUT_ROWS, PlotLegend } from "../plot/RunRows";
@@ -67,7 +68,7 @@ function FlawButton({ histories }: { histories: readonly OfRun<History>[] }) {
     <button
       type="button"
       className="plot-notice"
-      title={`${flaw.finding.message}\nGo to step ${formatCount(flaw.step)}`}
+      title={`${groupDigits(flaw.finding.message)}\nGo to step ${formatCount(flaw.step)}`}
       onClick={() => setStep(flaw.step)}
     >
       <Icon name="warning" /> {plural(count, "bad step")}

@@ -1,10 +1,12 @@
 // What a plot says of each run: beneath it, in its readout, and in a table beside it.
+
 import { type ReactNode, useState } from "react";
 import type { RunValue } from "../../../api/charts";
 import { displayName, useAliases } from "../../../state/workspace";
 import { formatCount, plural } from "../../../ui/format";
 import { Icon } from "../../../ui/Icon";
 import { type Column, Table } from "../../../ui/Table";
+import { groupDigits } from "../../../ui/wording";
 import { RunLabel } from "../parts";
 import type { OfRun } from "./useAcrossRuns";
 
@@ -84,7 +86,7 @@ export function FindingNotice({ all }: { all: readonly OfRun<RunValue>[] }) {
       title={`${finding.fix}\n${finding.path}`}
     >
       <Icon name="warning" /> {all.length > 1 && `${displayName(flawed[0].run.name)}: `}
-      {finding.message}
+      {groupDigits(finding.message)}
       {flawed.length > 1 && ` So it is with ${plural(flawed.length - 1, "more run")}.`}
     </p>
   );

@@ -4,7 +4,7 @@ import { type KeyboardEvent, useEffect, useId, useRef } from "react";
 import { fetchRows, type Row, type Tensor } from "../../../api/debug";
 import { useDebugLink } from "../../../state/debugLink";
 import { clamp } from "../../../ui/clamp";
-import { formatShape, plural } from "../../../ui/format";
+import { formatCount, formatShape, plural } from "../../../ui/format";
 import { distanceOf } from "../../../ui/moves";
 import { Scroller, useScrolling } from "../../../ui/Scroller";
 import { indices } from "../../../ui/scrollAxis";
@@ -24,8 +24,8 @@ function Cells({ row, showsStep }: { row: Row; showsStep: boolean }) {
   const shape = row.shape ? formatShape(row.shape) : "";
   return (
     <>
-      <span role="gridcell" className="debug-name" title={`${row.name}, step ${row.step}`}>
-        {showsStep && <span className="muted">{row.step}</span>}
+      <span role="gridcell" className="debug-name" title={`${row.name}, step ${formatCount(row.step)}`}>
+        {showsStep && <span className="muted">{formatCount(row.step)}</span>}
         <span className="clip-start">
           <bdi>{row.name}</bdi>
         </span>
