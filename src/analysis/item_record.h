@@ -11,8 +11,16 @@
 
 namespace tensorglass {
 
-// Fills `event` with views into `bytes`. Fails, with a clause that says why, unless the record is still the
-// one that was indexed.
+// Where an item's own value is in the event that is read for it, whatever its place in the record.
+inline constexpr uint32_t kOwnValue = 0;
+
+// A record of another form than a summary has no values.
+inline SummaryValue OwnValueOf(const Event& event) {
+  return event.values.empty() ? SummaryValue{} : event.values[kOwnValue];
+}
+
+// Fills `event` with views into `bytes`. It may lack the record's other values. Fails, with a clause that
+// says why, unless the value is still the one that was indexed.
 Result<void> ReadItemEvent(const std::string& path, const Item& item, std::string& bytes, Event& event);
 
 // Calls `decode` with the item's event, which lasts until it returns its Result.
@@ -33,7 +41,7 @@ class ItemReader {
   auto Decode(const std::string& path, const Item& item, const Decoder& decode)
       -> decltype(decode(SummaryValue{})) {
     if (const Result<void> read = Read(path, item); !read) return Failure(read.error());
-    return decode(item.value_index < event_.values.size() ? event_.values[item.value_index] : SummaryValue{});
+    return decode(OwnValueOf(event_));
   }
 
  private:

@@ -41,11 +41,8 @@ std::vector<JudgedItem> SummariesOf(const Run& run, TagId tag, const PluginFilte
 // Reads the item's value from its file, and returns the Result that `decode` makes of it.
 template <class Decode>
 auto DecodeSummary(const JudgedItem& judged, const Decode& decode) {
-  return DecodeItem(judged.file->path, judged.item, [&](const Event& event) {
-    // A record of another form has no values.
-    const size_t index = judged.item.value_index;
-    return decode(index < event.values.size() ? event.values[index] : SummaryValue{});
-  });
+  return DecodeItem(judged.file->path, judged.item,
+                    [&](const Event& event) { return decode(OwnValueOf(event)); });
 }
 
 }  // namespace tensorglass

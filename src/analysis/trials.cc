@@ -46,7 +46,8 @@ struct TrialFinder::Declared {
       structured.erase(name);
     }
     start = record.start;
-    start.structured.merge(structured);
+    structured.merge(start.structured);
+    start.structured = std::move(structured);
   }
 };
 
@@ -66,7 +67,7 @@ Declared ReadDeclared(const Run& run) {
     for (const JudgedItem& judged : items) {
       const Result<HparamsRecord> record =
           DecodeItem(judged.file->path, judged.item,
-                     [&](const Event& event) { return DecodeHparams(event, judged.item.value_index); });
+                     [&](const Event& event) { return DecodeHparams(event, kOwnValue); });
       if (record) {
         declared.Add(*record);
       } else {

@@ -14,12 +14,12 @@ namespace {
 constexpr uint32_t kTensorStringValues = 8;
 constexpr uint32_t kTaggedRunMetadataBytes = 2;
 
-Result<std::string> ContentOf(const Event& event, uint32_t value_index) {
+Result<std::string> ContentOf(const Event& event) {
   if (event.form == Event::Form::kRunMetadata) {
     return std::string(wire::BytesField(event.payload, kTaggedRunMetadataBytes));
   }
   if (event.form != Event::Form::kSummary) return std::string(event.payload);
-  return std::string(wire::BytesField(event.values[value_index].payload, kTensorStringValues));
+  return std::string(wire::BytesField(OwnValueOf(event).payload, kTensorStringValues));
 }
 
 }  // namespace
@@ -40,9 +40,8 @@ Result<std::string> Blob::Read() const {
   // A record is read whole, and its content copied out.
   if (const Result<void> fits = CheckFits(item ? 2 * size : size); !fits) return Failure(fits.error());
   if (item) {
-    return DecodeItem(path, *item, [&](const Event& event) {
-      return wire::Guarded([&] { return ContentOf(event, item->value_index); });
-    });
+    return DecodeItem(path, *item,
+                      [&](const Event& event) { return wire::Guarded([&] { return ContentOf(event); }); });
   }
   IoResult<std::string> bytes = ReadFilePart(path, 0, kLongestPayload);
   if (!bytes) return Failure(fmt::format("it cannot be read ({})", bytes.error().message()));

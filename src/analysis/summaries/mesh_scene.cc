@@ -22,7 +22,7 @@ using Vector = std::array<double, 3>;
 constexpr double kFullColour = 255;
 
 MeshMetadata MetadataOf(const JudgedItem& judged) {
-  const auto decode = [&](const Event& event) { return DecodeMeshMetadata(event, judged.item.value_index); };
+  const auto decode = [](const Event& event) { return DecodeMeshMetadata(event, kOwnValue); };
   return DecodeItem(judged.file->path, judged.item, decode).value_or(MeshMetadata());
 }
 

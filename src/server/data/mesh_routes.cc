@@ -24,11 +24,9 @@ struct MeshValue {
 
 Result<MeshValue> ReadValue(const JudgedItem& judged) {
   return DecodeItem(judged.file->path, judged.item, [&](const Event& event) -> Result<MeshValue> {
-    const uint32_t index = judged.item.value_index;
-    if (index >= event.values.size() || IsMostlyPadding(event.values[index]))
-      return Failure("it holds no mesh");
-    return DecodeMeshTensor(event.values[index]).map([&](MeshTensor tensor) {
-      return MeshValue{DecodeMeshMetadata(event, index).value_or(MeshMetadata{}), std::move(tensor)};
+    if (event.values.empty() || IsMostlyPadding(OwnValueOf(event))) return Failure("it holds no mesh");
+    return DecodeMeshTensor(OwnValueOf(event)).map([&](MeshTensor tensor) {
+      return MeshValue{DecodeMeshMetadata(event, kOwnValue).value_or(MeshMetadata{}), std::move(tensor)};
     });
   });
 }
