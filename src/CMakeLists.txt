@@ -26,7 +26,7 @@ add_layer(ingest tensorglass_formats_debug tensorglass_formats_text tensorglass_
 # The hot loop's inner loops run some four times each, too few to pay for setting up vectors.
 set_source_files_properties(ingest/event_scanner.cc PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 # An index is believed only by a program that reads logs with this very code.
-file(GLOB decoder_sources model/plugins.h base/text.cc formats/wire.h formats/dtype.* formats/event.* formats/record* formats/masked_bytes.h
+file(GLOB decoder_sources model/card_kind.h model/plugins.h base/text.cc formats/wire.h formats/dtype.* formats/event.* formats/record* formats/masked_bytes.h
      formats/scalar* store/bit_packing.* store/block.* store/extremes.* store/file_contents.* ingest/event_scanner.*
      ingest/file_health.* ingest/index_notes.* ingest/point_staging.* ingest/segment_layout.* ingest/stretch.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${decoder_sources})

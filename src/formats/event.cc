@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "formats/wire.h"
+#include "model/card_kind.h"
 #include "model/plugins.h"
 
 namespace tensorglass {
@@ -43,8 +44,11 @@ std::string_view PluginOf(const SummaryValue& value) {
     case SummaryValue::Form::kAudio:
       return plugins::kAudio;
     default:
-      return value.plugin;
+      break;
   }
+  // All unknown plugins go by the name of their card, or a tag could have any number of series to search.
+  const std::optional<CardKind> kind = CardKindOfPlugin(value.plugin);
+  return kind && !value.plugin.empty() ? NameOf(*kind) : value.plugin;
 }
 
 SummaryValue DecodeSummaryValue(std::string_view message) {

@@ -115,7 +115,7 @@ TEST_F(RangeScan, ATensorThatNamesNoPluginFollowsItsTagsFirstValue) {
   for (const uint64_t part_size : {30, 1000}) {
     Scan(bytes, part_size);
     EXPECT_THAT(Values(), IsEmpty());
-    EXPECT_THAT(Items("x"), ElementsAre(Pair("mine", testing::SizeIs(4))));
+    EXPECT_THAT(Items("x"), ElementsAre(Pair("tensors", testing::SizeIs(4))));
   }
 }
 

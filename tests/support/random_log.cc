@@ -152,8 +152,8 @@ class LogMaker {
     const std::string labels =
         BytesField(2, "Name " + std::to_string(Below(100))) + BytesField(3, "About it");
     const std::string metadata = BytesField(9, BytesField(1, BytesField(1, "mine")) + labels);
-    const bool names_plugin = !log_.rows.contains("items of foreign: mine") || OneIn(4);
-    ExpectItem("foreign", "mine");
+    const bool names_plugin = !log_.rows.contains("items of foreign: tensors") || OneIn(4);
+    ExpectItem("foreign", "tensors");
     Put(ValueRecord(time_, step_,
                     TensorValue("foreign", FloatTensor(1), "") + (names_plugin ? metadata : "")));
   }
