@@ -46,15 +46,12 @@ bool IsPyTorchOp(const Node& node) {
 
 // Much that is no graph still parses as protobuf, but then its nodes lack names or ops.
 Result<Graph> ReadGraphDef(std::string_view message) {
-  const std::vector<std::string_view> nodes = wire::BytesFields(message, 1);
   const std::string_view library = wire::BytesField(message, 2);
-  size_t count = nodes.size();
-  for (const std::string_view function : wire::BytesFields(library, 1))
-    count += wire::BytesFields(function, 3).size();
-  if (const Result<void> fits = CheckFits(message.size() + (count * kDecodedNodeBytes)); !fits)
-    return Failure(fits.error());
+  uint64_t bytes = message.size() + MemoryForNodes(message, 1);
+  for (const std::string_view function : wire::BytesFields(library, 1)) bytes += MemoryForNodes(function, 3);
+  if (const Result<void> fits = CheckFits(bytes); !fits) return Failure(fits.error());
   std::vector<NodeDef> defs;
-  for (const std::string_view node : nodes) {
+  for (const std::string_view node : wire::BytesFields(message, 1)) {
     defs.push_back(DecodeNodeDef(node));
     if (defs.back().node.name.empty() || defs.back().node.op.empty())
       return Failure("a node has no name or no op");

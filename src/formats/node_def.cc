@@ -88,13 +88,24 @@ NodeDef DecodeNodeDef(std::string_view message) {
   return def;
 }
 
+uint64_t MemoryForNodes(std::string_view message, uint32_t field) {
+  constexpr uint64_t kInputOrAttributeBytes = 128;  // Two bytes on the wire can make one.
+  uint64_t bytes = 0;
+  for (auto nodes = wire::Reader(message); nodes.next(field, protozero::pbf_wire_type::length_delimited);) {
+    uint64_t parts = 0;
+    for (auto node = wire::Reader(wire::TakeBytes(nodes)); node.next(); node.skip()) ++parts;
+    bytes += std::max(kDecodedNodeBytes, parts * kInputOrAttributeBytes);
+  }
+  return bytes;
+}
+
 Result<std::vector<Node>> DecodePartitionGraphs(const std::vector<std::string_view>& graph_defs) {
   std::vector<Node> nodes;
+  uint64_t bytes = 0;
   for (const std::string_view graph : graph_defs) {
-    const std::vector<std::string_view> messages = wire::BytesFields(graph, 1);
-    if (const Result<void> fits = CheckFits((nodes.size() + messages.size()) * kDecodedNodeBytes); !fits)
-      return Failure(fits.error());
-    for (const std::string_view node : messages) nodes.push_back(DecodeNodeDef(node).node);
+    bytes += MemoryForNodes(graph, 1);
+    if (const Result<void> fits = CheckFits(bytes); !fits) return Failure(fits.error());
+    for (const std::string_view node : wire::BytesFields(graph, 1)) nodes.push_back(DecodeNodeDef(node).node);
   }
   return CheckDeviceCount(nodes).map([&] { return std::move(nodes); });
 }

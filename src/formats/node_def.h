@@ -2,6 +2,7 @@
 // protozero::exception.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ struct NodeDef {
 };
 
 NodeDef DecodeNodeDef(std::string_view message);
+
+// About what the nodes in that field of a message take while they are decoded and indexed.
+uint64_t MemoryForNodes(std::string_view message, uint32_t field);
 
 // The nodes of some GraphDefs, taken together. Fails if they are past a limit.
 Result<std::vector<Node>> DecodePartitionGraphs(const std::vector<std::string_view>& graph_defs);

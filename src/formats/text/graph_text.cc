@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/working_memory.h"
 #include "formats/text/schema.h"
 
 namespace tensorglass {
@@ -175,17 +176,17 @@ Result<std::string> AsText(std::string_view bytes, const std::string& message_na
   }
   static Schema schema(
       fmt::format(R"(syntax = "proto3"; {}{}{}{})", kTensors, kGraphs, kRuns, DataTypeEnum()));
-  const auto message = schema.New(message_name);
-  if (!message->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    return Failure(fmt::format("it is not a well-formed {}", message_name));
-  }
+  const auto message = schema.FromWire(bytes, message_name);
+  if (!message) return Failure(message.error());
   google::protobuf::TextFormat::Printer printer;
   printer.SetHideUnknownFields(true);  // No parser takes them back.
   constexpr size_t kMostTextMegabytes = 4 * kMostMegabytes;
-  BoundedText out(kMostTextMegabytes << 20U);
+  const bool is_memory_less = MostWorkingMemory() < kMostTextMegabytes << 20U;
+  BoundedText out(is_memory_less ? MostWorkingMemory() : kMostTextMegabytes << 20U);
   google::protobuf::io::CopyingOutputStreamAdaptor stream(&out);
-  if (!printer.Print(*message, &stream) || !stream.Flush())
-    return Failure(fmt::format("its text would be over {} MB", kMostTextMegabytes));
+  if (!printer.Print(**message, &stream) || !stream.Flush())
+    return Failure(is_memory_less ? DescribeNoFit()
+                                  : fmt::format("its text would be over {} MB", kMostTextMegabytes));
   return std::move(out.text);
 }
 

@@ -7,10 +7,13 @@
 
 #include <climits>
 #include <stdexcept>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
+#include "base/working_memory.h"
 #include "formats/dtype.h"
+#include "formats/wire.h"
 
 namespace tensorglass {
 namespace {
@@ -18,6 +21,67 @@ namespace {
 namespace pb = google::protobuf;
 
 constexpr int kDeepestMessage = 100;
+
+// What libprotobuf takes for each, with its place in a growing list. Two or three bytes can ask for one.
+constexpr uint64_t kLargeMessageBytes = 256;
+constexpr uint64_t kStringBytes = 64;
+constexpr uint64_t kNumberBytes = 16;
+
+// Where the string or comment that begins at `at` ends. Neither goes past its line.
+size_t EndOfQuoted(std::string_view text, size_t at) {
+  const char closing = text[at] == '#' ? '\n' : text[at];
+  while (++at < text.size() && text[at] != closing && text[at] != '\n') {
+    if (closing != '\n' && text[at] == '\\') ++at;
+  }
+  return at;
+}
+
+uint64_t MemoryToParseText(std::string_view text) {
+  uint64_t bytes = 2 * text.size();
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '{' || letter == '<') bytes += kLargeMessageBytes;
+    if (letter == ',') bytes += kNumberBytes;
+    if (letter == '"' || letter == '\'') bytes += kStringBytes;
+    if (letter == '"' || letter == '\'' || letter == '#') at = EndOfQuoted(text, at);
+  }
+  return bytes;
+}
+
+// Adds up what libprotobuf would allocate for the wire format. Throws protozero::exception.
+class WireScale {
+ public:
+  explicit WireScale(pb::MessageFactory& factory) : factory_(factory) {}
+
+  uint64_t Weigh(std::string_view message, const pb::Descriptor& type, int depth = 0) {
+    uint64_t bytes = EmptySize(type);
+    if (depth > kDeepestMessage) return bytes;  // The parser stops here too.
+    for (auto reader = wire::Reader(message); reader.next();) {
+      const pb::FieldDescriptor* field = type.FindFieldByNumber(static_cast<int>(reader.tag()));
+      const bool has_length = reader.wire_type() == protozero::pbf_wire_type::length_delimited;
+      const std::string_view content = wire::TakeRaw(reader);
+      if (!has_length) {
+        bytes += kNumberBytes;
+      } else if (field != nullptr && field->message_type() != nullptr) {
+        bytes += kNumberBytes + Weigh(content, *field->message_type(), depth + 1);
+      } else {
+        bytes +=
+            kStringBytes + content.size() * (field != nullptr && field->is_packable() ? sizeof(int64_t) : 1);
+      }
+    }
+    return bytes;
+  }
+
+ private:
+  uint64_t EmptySize(const pb::Descriptor& type) {
+    uint64_t& size = empty_sizes_[&type];
+    if (size == 0) size = factory_.GetPrototype(&type)->SpaceUsedLong();
+    return size;
+  }
+
+  pb::MessageFactory& factory_;
+  std::unordered_map<const pb::Descriptor*, uint64_t> empty_sizes_;
+};
 
 // libprotobuf renamed these methods in version 22.
 class FirstError : public pb::io::ErrorCollector {
@@ -58,8 +122,20 @@ std::unique_ptr<pb::Message> Schema::New(const std::string& name) {
   return std::unique_ptr<pb::Message>(factory_.GetPrototype(pool_.FindMessageTypeByName(name))->New());
 }
 
+Result<std::unique_ptr<pb::Message>> Schema::FromWire(std::string_view bytes, const std::string& name) {
+  std::unique_ptr<pb::Message> message = New(name);
+  const Result<uint64_t> memory = wire::Guarded(
+      [&]() -> Result<uint64_t> { return WireScale(factory_).Weigh(bytes, *message->GetDescriptor()); });
+  if (const Result<void> fits = CheckFits(memory.value_or(0)); !fits) return Failure(fits.error());
+  if (!memory || bytes.size() > INT_MAX ||
+      !message->ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    return Failure(fmt::format("it is not a well-formed {}", name));
+  return message;
+}
+
 Result<std::string> Schema::ToWire(std::string_view text, const std::string& message, UnknownFields unknown) {
   if (text.size() > INT_MAX) return Failure("it is longer than the 2 GB that protobuf allows");
+  if (const Result<void> fits = CheckFits(MemoryToParseText(text)); !fits) return Failure(fits.error());
   FirstError error;
   pb::TextFormat::Parser parser;
   parser.RecordErrorsTo(&error);

@@ -19,12 +19,15 @@ class Schema {
   // `source` is a .proto file that imports nothing.
   explicit Schema(std::string_view source);
 
-  std::unique_ptr<google::protobuf::Message> New(const std::string& name);
-
+  // Both refuse what would not fit in the memory limit once it is parsed.
+  Result<std::unique_ptr<google::protobuf::Message>> FromWire(std::string_view bytes,
+                                                              const std::string& name);
   // Turns the text of one of the schema's messages into the wire format. A failure names the line.
   Result<std::string> ToWire(std::string_view text, const std::string& message, UnknownFields unknown);
 
  private:
+  std::unique_ptr<google::protobuf::Message> New(const std::string& name);
+
   google::protobuf::DescriptorPool pool_;
   google::protobuf::DynamicMessageFactory factory_{&pool_};
 };
