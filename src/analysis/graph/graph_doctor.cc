@@ -28,6 +28,19 @@ size_t MostTracesChecked(const IndexedGraph& graph) {
   return std::clamp<size_t>(kNodesInAll / graph.size(), 1, 16);
 }
 
+// One record can trace any number of functions, and it is read anew for each. The others are examined when
+// they are opened.
+std::vector<GraphSource> GraphsToExamine(std::vector<GraphSource> sources) {
+  constexpr size_t kMostFunctionsOfRun = 100;
+  std::map<RunId, size_t> functions;
+  std::vector<GraphSource> chosen;
+  for (GraphSource& source : sources) {
+    if (source.format != GraphFormat::kFunction || ++functions[source.run->id()] <= kMostFunctionsOfRun)
+      chosen.push_back(std::move(source));
+  }
+  return chosen;
+}
+
 void CheckTables(const GraphSource& source, const IndexedGraph& graph, std::vector<Finding>& out) {
   if (source.format == GraphFormat::kFunction) return;  // Another function may fill the table.
   const TableUse tables = FindTableUse(graph);
@@ -198,7 +211,7 @@ std::vector<Finding> GraphDoctor::DiagnoseAll(const std::vector<LogRoot>& roots,
     });
   }
 
-  const std::vector<GraphSource> sources = library_.List();
+  const std::vector<GraphSource> sources = GraphsToExamine(library_.List());
   std::vector<Finding> added;
   std::vector<const GraphSource*> untraced;
   for (size_t i = 0; i < sources.size(); ++i) {

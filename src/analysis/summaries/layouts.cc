@@ -1,6 +1,7 @@
 #include "analysis/summaries/layouts.h"
 
 #include <algorithm>
+#include <ctime>
 #include <map>
 #include <set>
 #include <utility>
@@ -13,50 +14,89 @@
 namespace tensorglass {
 namespace {
 
+constexpr size_t kMostLayoutParts = 100'000;
+constexpr int kSecondsForPatterns = 3;
+constexpr size_t kMostMatches = 100'000;
+
+size_t PartsOf(const LayoutChart& chart) { return 1 + chart.patterns.size() + chart.margins.size(); }
+
 // Gathers categories by title, in the order of their first appearance.
 class LayoutBuilder {
  public:
+  // Leaves out the rest once the whole is too large.
   void Add(const ChartLayout& layout) {
-    if (places_.empty()) merged_.version = layout.version;
+    if (places_.empty()) version_ = layout.version;
     for (const LayoutCategory& category : layout.categories) {
-      Place& place = PlaceOf(category);
+      Place* place = PlaceOf(category);
+      if (place == nullptr) return;
       for (const LayoutChart& chart : category.charts) {
-        if (place.charts.insert(chart).second) merged_.categories[place.index].charts.push_back(chart);
+        const auto namesakes = place->charts.find(chart.title);
+        if (namesakes != place->charts.end() && namesakes->second.contains(chart)) continue;
+        if (!MakeRoom(PartsOf(chart))) return;
+        place->charts[chart.title].emplace(chart, charts_added_++);
       }
     }
   }
 
   // Drops the charts that `layout` gives anew.
   void MakeWayFor(const ChartLayout& layout) {
+    if (places_.empty()) return;
     for (const LayoutCategory& category : layout.categories) {
-      std::set<std::string_view> titles;
-      for (const LayoutChart& chart : category.charts) titles.insert(chart.title);
-      // PyTorch's default title says nothing of which chart is meant.
-      titles.erase("untitled");
-      const auto is_replaced = [&](const LayoutChart& chart) { return titles.contains(chart.title); };
-      Place& place = PlaceOf(category);
-      std::erase_if(place.charts, is_replaced);
-      std::erase_if(merged_.categories[place.index].charts, is_replaced);
-      merged_.categories[place.index].closed = category.closed;
+      Place* place = PlaceOf(category);
+      if (place == nullptr) return;
+      place->closed = category.closed;
+      for (const LayoutChart& chart : category.charts) {
+        // PyTorch's default title says nothing of which chart is meant.
+        if (chart.title == "untitled") continue;
+        const auto namesakes = place->charts.extract(chart.title);
+        if (!namesakes) continue;
+        for (const auto& [replaced, order] : namesakes.mapped()) parts_ -= PartsOf(replaced);
+      }
     }
   }
 
-  const ChartLayout& layout() const { return merged_; }
+  // Whether something was left out since the last call.
+  bool TakeOverflow() { return std::exchange(has_overflowed_, false); }
+
+  ChartLayout Build() const {
+    ChartLayout merged{version_, std::vector<LayoutCategory>(places_.size())};
+    for (const auto& [title, place] : places_) {
+      std::map<size_t, const LayoutChart*> in_order;
+      for (const auto& [chart_title, namesakes] : place.charts) {
+        for (const auto& [chart, order] : namesakes) in_order.emplace(order, &chart);
+      }
+      LayoutCategory& category = merged.categories[place.index];
+      category = {title, {}, place.closed};
+      for (const auto& [order, chart] : in_order) category.charts.push_back(*chart);
+    }
+    return merged;
+  }
 
  private:
   struct Place {
     size_t index;
-    std::set<LayoutChart> charts;
+    bool closed;
+    std::map<std::string, std::map<LayoutChart, size_t>> charts;  // By title, each with its order.
   };
 
-  Place& PlaceOf(const LayoutCategory& category) {
-    const auto [entry, is_new] = places_.try_emplace(category.title, Place{merged_.categories.size(), {}});
-    if (is_new) merged_.categories.push_back({category.title, {}, category.closed});
-    return entry->second;
+  bool MakeRoom(size_t parts) {
+    const bool fits = parts_ + parts <= kMostLayoutParts;
+    if (fits) parts_ += parts;
+    has_overflowed_ |= !fits;
+    return fits;
   }
 
-  ChartLayout merged_;
+  // Null if it is new and there is no room.
+  Place* PlaceOf(const LayoutCategory& category) {
+    if (!places_.contains(category.title) && !MakeRoom(1)) return nullptr;
+    return &places_.try_emplace(category.title, Place{places_.size(), category.closed, {}}).first->second;
+  }
+
+  int32_t version_ = 0;
   std::map<std::string, Place> places_;
+  size_t charts_added_ = 0;
+  size_t parts_ = 0;
+  bool has_overflowed_ = false;
 };
 
 void AddSeries(const Run& run, CardSeries series, LayoutsOfRun which, LayoutBuilder& builder,
@@ -71,9 +111,39 @@ void AddSeries(const Run& run, CardSeries series, LayoutsOfRun which, LayoutBuil
       bad.push_back({item, series.tag, layout.error()});
       continue;
     }
-    if (!builder.layout().categories.empty()) builder.MakeWayFor(*layout);
+    builder.MakeWayFor(*layout);
     builder.Add(*layout);
   }
+}
+
+BadLayout TooLarge(const Run& run, CardSeries series) {
+  return {
+      ItemsOf(run, series).back(), series.tag,
+      fmt::format("all layouts together may have {} categories, charts and series, and the rest is left out",
+                  kMostLayoutParts)};
+}
+
+constexpr std::string_view kSpecialLetters = R"(\^$.|?*+()[]{})";
+
+// What every tag begins with that the pattern matches or spells.
+std::string_view FixedStart(std::string_view pattern) {
+  if (pattern.find('|') != std::string_view::npos) return {};
+  const size_t special = pattern.find_first_of(kSpecialLetters);
+  // The letter before it may be optional.
+  return special == std::string_view::npos ? pattern : pattern.substr(0, std::max<size_t>(special, 1) - 1);
+}
+
+// Processor time, so that a busy machine costs no chart its lines.
+double SecondsOfThread() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+}
+
+// Compiled alone first, since a stray bracket could pair with those that anchor it.
+Result<Pattern> CompileFromStart(const std::string& text) {
+  return Pattern::Compile(text).and_then(
+      [&](const Pattern&) { return Pattern::Compile(fmt::format("^(?:{})", text)); });
 }
 
 }  // namespace
@@ -90,30 +160,68 @@ MergedLayout MergeLayouts(const std::vector<SharedRun>& runs, LayoutsOfRun which
     if (layouts.empty()) continue;
     LayoutBuilder of_run;
     for (const CardSeries series : layouts) AddSeries(*run, series, which, of_run, merged.bad);
-    of_all.Add(of_run.layout());
+    of_all.Add(of_run.Build());
+    const bool has_overflowed = of_all.TakeOverflow();
+    if (has_overflowed || of_run.TakeOverflow()) merged.bad.push_back(TooLarge(*run, layouts.back()));
     merged.runs.push_back(run->id());
   }
-  merged.layout = of_all.layout();
+  merged.layout = of_all.Build();
   return merged;
 }
 
-PatternMatches MatchPatterns(const std::vector<std::string>& patterns, const std::vector<std::string>& tags) {
+TagMatcher::TagMatcher(std::vector<std::string> tags)
+    : tags_(std::move(tags)), deadline_(SecondsOfThread() + kSecondsForPatterns) {
+  for (size_t index = 0; index < tags_.size(); ++index) index_of_tag_.emplace(tags_[index], index);
+}
+
+PatternMatches TagMatcher::Match(const std::vector<std::string>& patterns) {
   PatternMatches matches;
-  std::vector<bool> is_taken(tags.size());
+  std::set<size_t> taken;
   for (const std::string& text : patterns) {
-    // Compiled alone first, since a stray bracket could pair with those that anchor it.
-    const Result<Pattern> pattern = Pattern::Compile(text).and_then(
-        [&](const Pattern&) { return Pattern::Compile(fmt::format("^(?:{})", text)); });
-    if (!pattern && std::ranges::find(tags, text) == tags.end()) {
-      matches.problems.push_back(pattern.error());
+    const Result<std::set<size_t>> found = Find(text, matches.problems);
+    if (!found) {
+      matches.problems.push_back(found.error());
+      break;
     }
-    for (size_t index = 0; index < tags.size(); ++index) {
-      if (is_taken[index]) continue;
-      is_taken[index] = tags[index] == text || (pattern && !text.empty() && pattern->Matches(tags[index]));
-      if (is_taken[index]) matches.tags.emplace_back(tags[index]);
+    for (const size_t index : *found) {
+      if (taken.insert(index).second) matches.tags.emplace_back(tags_[index]);
     }
   }
   return matches;
+}
+
+Result<void> TagMatcher::CheckLimits() const {
+  if (matches_ > kMostMatches) {
+    return Failure(
+        fmt::format("The layouts' patterns may match {} tags in all, so some are left out here. Log fewer "
+                    "charts, or narrower patterns.",
+                    kMostMatches));
+  }
+  if (SecondsOfThread() > deadline_) {
+    return Failure(
+        fmt::format("The layouts' patterns may take {} seconds in all, so some are left out here. Begin each "
+                    "with plain letters.",
+                    kSecondsForPatterns));
+  }
+  return {};
+}
+
+Result<std::set<size_t>> TagMatcher::Find(const std::string& text, std::vector<std::string>& problems) {
+  if (const Result<void> within = CheckLimits(); !within) return Failure(within.error());
+  const Result<Pattern> pattern = CompileFromStart(text);
+  if (!pattern && !index_of_tag_.contains(text)) problems.push_back(pattern.error());
+  std::set<size_t> found;
+  const std::string_view start = FixedStart(text);
+  for (auto entry = index_of_tag_.lower_bound(start);
+       entry != index_of_tag_.end() && entry->first.starts_with(start); ++entry) {
+    const auto& [tag, index] = *entry;
+    if (tag == text || (pattern && !text.empty() && pattern->Matches(tag))) {
+      found.insert(index);
+      ++matches_;
+    }
+    if (const Result<void> within = CheckLimits(); !within) return Failure(within.error());
+  }
+  return found;
 }
 
 }  // namespace tensorglass

@@ -1,6 +1,8 @@
 // The one layout of custom charts that the layouts of all runs add up to.
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,10 +37,29 @@ MergedLayout MergeLayouts(const std::vector<SharedRun>& runs, LayoutsOfRun which
 
 struct PatternMatches {
   std::vector<std::string_view> tags;
-  std::vector<std::string> problems;  // A sentence for each pattern that is not a usable regex.
+  std::vector<std::string> problems;  // Sentences, as of a pattern that is not a usable regex.
 };
 
-// The tags of a multiline chart, by pattern. A pattern also matches the tag that it spells, as "acc (top 1)".
-PatternMatches MatchPatterns(const std::vector<std::string>& patterns, const std::vector<std::string>& tags);
+// Finds the tags of multiline charts. All its charts share a limit on time and on matches, past which they
+// get a problem. For one thread.
+class TagMatcher {
+ public:
+  explicit TagMatcher(std::vector<std::string> tags);
+  TagMatcher(const TagMatcher&) = delete;
+  TagMatcher& operator=(const TagMatcher&) = delete;
+
+  // By pattern, and then in the tags' order. A pattern also matches the tag that it spells, as "acc (top 1)".
+  PatternMatches Match(const std::vector<std::string>& patterns);
+
+ private:
+  // Indices into the tags. Fails past a limit.
+  Result<std::set<size_t>> Find(const std::string& text, std::vector<std::string>& problems);
+  Result<void> CheckLimits() const;
+
+  const std::vector<std::string> tags_;
+  std::map<std::string_view, size_t> index_of_tag_;
+  const double deadline_;
+  size_t matches_ = 0;
+};
 
 }  // namespace tensorglass

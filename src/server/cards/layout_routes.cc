@@ -28,8 +28,8 @@ std::vector<std::string> ScalarTags(const std::vector<SharedRun>& runs, const Ta
   return names;
 }
 
-json ChartJson(const LayoutChart& chart, const std::vector<std::string>& tags) {
-  const PatternMatches matches = MatchPatterns(chart.patterns, tags);
+json ChartJson(const LayoutChart& chart, TagMatcher& matcher) {
+  const PatternMatches matches = matcher.Match(chart.patterns);
   json series = json::array();
   for (const std::string_view tag : matches.tags) series.push_back({{"tag", tag}});
   for (const MarginSeries& margin : chart.margins) {
@@ -44,12 +44,12 @@ json ChartJson(const LayoutChart& chart, const std::vector<std::string>& tags) {
 Response Layouts(const Site& site, const Request& /*request*/) {
   const std::vector<SharedRun> runs = site.store.Runs();
   const MergedLayout merged = MergeLayouts(runs, LayoutsOfRun::kAll);
-  const std::vector<std::string> tags = ScalarTags(runs, site.store.tags());
+  TagMatcher matcher(ScalarTags(runs, site.store.tags()));
 
   json categories = json::array();
   for (const LayoutCategory& category : merged.layout.categories) {
     json charts = json::array();
-    for (const LayoutChart& chart : category.charts) charts.push_back(ChartJson(chart, tags));
+    for (const LayoutChart& chart : category.charts) charts.push_back(ChartJson(chart, matcher));
     categories.push_back(
         {{"title", category.title}, {"closed", category.closed}, {"charts", std::move(charts)}});
   }

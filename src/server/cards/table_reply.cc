@@ -1,5 +1,6 @@
 #include "server/cards/table_reply.h"
 
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -16,6 +17,51 @@ constexpr size_t kMostBytes = size_t{256} << 20;
 
 void Align(std::string& bytes, size_t offset, char filler) {
   bytes.append((sizeof(double) - (offset + bytes.size()) % sizeof(double)) % sizeof(double), filler);
+}
+
+using ValueName = std::pair<RunId, uint64_t>;  // With its key.
+
+// Each once, in the order asked.
+std::vector<ValueName> AskedValues(const Request& request) {
+  const std::string values = request.RequiredParameter("values");
+  std::vector<ValueName> names;
+  std::set<ValueName> seen;
+  for (std::string_view rest = values; !rest.empty();) {
+    std::string_view pair = TakeUntil(rest, ',');
+    const std::optional<uint32_t> id = ParseNumber<uint32_t>(TakeUntil(pair, ':'));
+    const std::optional<uint64_t> key = ParseNumber<uint64_t>(pair);
+    if (!id || !key) {
+      throw HttpError::InvalidArgument(
+          "`values` must be RUN:KEY pairs from api/card/steps, with commas between");
+    }
+    const ValueName name(static_cast<RunId>(*id), *key);
+    if (seen.insert(name).second) names.push_back(name);
+  }
+  return names;
+}
+
+struct FoundValue {
+  SharedRun run;
+  JudgedItem judged;
+};
+
+// With one pass over each run's series, however many of its values are named.
+std::map<ValueName, FoundValue> FindValues(const Site& site, CardKind kind, const std::string& tag,
+                                           const std::vector<ValueName>& names) {
+  std::map<RunId, std::set<uint64_t>> keys_by_run;
+  for (const auto& [id, key] : names) keys_by_run[id].insert(key);
+  std::map<ValueName, FoundValue> found;
+  for (const auto& [id, keys] : keys_by_run) {
+    const SharedRun run = site.store.FindRun(id);
+    if (!run) continue;
+    const std::vector<CardSeries> series = SeriesOfCard(*run, site.store.tags(), kind, tag);
+    if (series.empty()) continue;
+    for (const JudgedItem& judged : ItemsOf(*run, series.front())) {
+      if (const uint64_t key = KeyOf(judged); keys.contains(key))
+        found.emplace(ValueName(id, key), FoundValue{run, judged});
+    }
+  }
+  return found;
 }
 
 }  // namespace
@@ -79,29 +125,18 @@ Response TableReply::Finish() const {
 
 Response ValuesReply(const Site& site, const Request& request, CardKind kind, const DescribeValue& describe) {
   const std::string tag = request.RequiredParameter("tag");
-  const std::string values = request.RequiredParameter("values");
+  const std::vector<ValueName> names = AskedValues(request);
+  const std::map<ValueName, FoundValue> found = FindValues(site, kind, tag, names);
   TableReply reply;
-  std::set<std::pair<uint32_t, uint64_t>> seen;
-  for (std::string_view rest = values; !rest.empty();) {
-    std::string_view pair = TakeUntil(rest, ',');
-    const std::optional<uint32_t> id = ParseNumber<uint32_t>(TakeUntil(pair, ':'));
-    const std::optional<uint64_t> key = ParseNumber<uint64_t>(pair);
-    if (!id || !key) {
-      throw HttpError::InvalidArgument(
-          "`values` must be RUN:KEY pairs from api/card/steps, with commas between");
-    }
-    const SharedRun run = site.store.FindRun(static_cast<RunId>(*id));
-    if (!run || !seen.emplace(*id, *key).second) continue;
-    const std::vector<CardSeries> series = SeriesOfCard(*run, site.store.tags(), kind, tag);
-    const std::optional<JudgedItem> judged =
-        series.empty() ? std::nullopt : FindItem(*run, series.front(), *key);
-    if (!judged) continue;
-
+  for (const ValueName& name : names) {
+    const auto value = found.find(name);
+    if (value == found.end()) continue;
+    const auto& [run, judged] = value->second;
     reply.BeginEntry(*run);
-    reply.AddField("key", std::to_string(*key));
-    reply.AddStep("step", judged->item.step);
-    if (const Result<void> described = describe(reply, *judged, tag); !described) {
-      reply.AddField("finding", BadSummaryJson(*judged, tag, described.error()));
+    reply.AddField("key", std::to_string(name.second));
+    reply.AddStep("step", judged.item.step);
+    if (const Result<void> described = describe(reply, judged, tag); !described) {
+      reply.AddField("finding", BadSummaryJson(judged, tag, described.error()));
     }
   }
   return reply.Finish();
