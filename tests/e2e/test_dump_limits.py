@@ -65,6 +65,7 @@ def test_a_capture_past_a_limit_is_refused(tmp_path, capture, change, cause):
         (r"^(?!.*bias)(?=[(?=l])\w{1,100}$", "exp:0"),
         ("(a?){30000}", "too large once its repeats are written out"),
         ("a{4294967297}", "too large once its repeats are written out"),
+        pytest.param("a" * 2001, "at most 2000 characters", id="long"),
         ("(?=.*(?=.*(?=.*x)))", "look-ahead within a look-ahead"),
     ],
 )

@@ -395,6 +395,19 @@ def test_a_limit_in_a_body(server, route, body_of, most):
     assert_refused(server, post(server, route, body_of(most + 1)), 400, str(most))
 
 
+@pytest.mark.parametrize(
+    ("within", "past", "words"),
+    [
+        ("+".join(["x"] * 128), "+".join(["x"] * 129), "at most 256 parts"),
+        ("+".join(["cumsum(x)"] * 16), "+".join(["cumsum(x)"] * 17), "at most 16 running"),
+    ],
+    ids=["parts", "running functions"],
+)
+def test_the_size_of_a_charts_expression(server, within, past, words):
+    assert_answered(post(server, CHART, {"expression": within, "runs": []}))
+    assert_refused(server, post(server, CHART, {"expression": past, "runs": []}), 400, words)
+
+
 def test_limits_in_an_address(server):
     run_id = server.run_id("run")
     for route, name, most, spell in [

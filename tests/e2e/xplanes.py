@@ -20,11 +20,11 @@ class Plane:
             encoded += bytes_field(field, stat)
         return encoded
 
-    def event(self, name, offset, duration, shown="", shared=None, count=0, **stats):
+    def event(self, name, offset, duration, shown="", shared=None, count=0, repeats=1, **stats):
         kind = bytes_field(2, name) + bytes_field(4, shown) + self._stats(5, shared or {})
         time = int_field(5, count) if count else int_field(2, offset)
         body = int_field(1, self._kinds.setdefault(kind, len(self._kinds) + 1)) + time
-        return bytes_field(4, body + int_field(3, duration) + self._stats(4, stats))
+        return bytes_field(4, body + int_field(3, duration) + self._stats(4, stats) * repeats)
 
     def line(self, name, *events):
         self._body += bytes_field(3, bytes_field(2, name) + b"".join(events))

@@ -6,6 +6,7 @@
 #include "formats/histogram_decoder.h"
 #include "formats/hparams_decoder.h"
 #include "formats/media_decoder.h"
+#include "formats/summaries/mesh.h"
 #include "formats/tensor_decoder.h"
 #include "support/events.h"
 
@@ -181,6 +182,15 @@ TEST(MediaDecoder, ReadsClipsWithAndWithoutLabels) {
   EXPECT_THAT(clips(Form::kTensor, Strings({2}, {"a", "b"})).value(),
               ElementsAre(FieldsAre("a", ""), FieldsAre("b", "")));
   EXPECT_THAT(ErrorOf(clips(Form::kTensor, Strings({1, 3}, {"a"}))), HasSubstr("[1, 3]"));
+}
+
+TEST(MeshDecoder, RefusesMoreRowsThanCanBeDrawn) {
+  const auto decode = [](int64_t rows) {
+    const std::string tensor = TensorOf(kInt8, {1, rows, 3}, BytesField(4, std::string(rows * 3, '\0')));
+    return ErrorOf(DecodeMeshTensor(ValueOf(Form::kTensor, tensor)));
+  };
+  EXPECT_EQ(decode(1 << 23), "no error");
+  EXPECT_THAT(decode((1 << 23) + 1), HasSubstr("at most 8388608"));
 }
 
 TEST(HparamsDecoder, KeepsEachValuesType) {

@@ -65,6 +65,21 @@ TEST(Trace, NoRowHasAnOverlapAndChildrenLieBelowTheirParents) {
   }
 }
 
+TEST(Trace, AFlowSearchesOnlySoManyEnclosingSlices) {
+  const auto bound_flows = [](Nanos depth) {
+    std::vector<GivenSlice> nested = {{0, 100'000}};
+    for (Nanos level = 1; level <= depth; ++level) nested.push_back({level, 20'000 - level});
+    Trace trace;
+    AddTrack(trace, {{0, 10}});
+    AddTrack(trace, nested);
+    trace.flows = {{.from_time = 5, .to_time = 50'000, .from = {0}, .to = {1}}};
+    FinishTrace(trace);
+    return trace.flows.size();
+  };
+  EXPECT_EQ(bound_flows(4095), 1);
+  EXPECT_EQ(bound_flows(4096), 0);
+}
+
 TEST(Trace, FlowsBindToTheirSlices) {
   Trace trace;
   AddTrack(trace, {{10, 20}, {0, 10}});
