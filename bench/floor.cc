@@ -17,6 +17,7 @@
 
 #include "base/machine.h"
 #include "formats/record.h"
+#include "formats/record_reader.h"
 
 namespace {
 
@@ -41,11 +42,12 @@ struct Part {
 }
 
 // Those that start in the part. The workloads have no record inside a payload, so any header is one.
-uint64_t CheckRecords(const Part& part, std::vector<char>& buffer) {
+uint64_t CheckRecords(const Part& part, std::vector<char>& memory) {
   const int file = open(part.path.c_str(), O_RDONLY | O_CLOEXEC);
   uint64_t records = 0;
   for (uint64_t offset = part.begin; offset < part.end;) {
-    const ssize_t count = pread(file, buffer.data(), buffer.size(), static_cast<off_t>(offset));
+    char* const buffer = tensorglass::AlignedLike(offset, memory.data());
+    const ssize_t count = pread(file, buffer, kReadSize, static_cast<off_t>(offset));
     if (count < 0) Fail(part);
     const auto size = static_cast<size_t>(count);
     const size_t stop = std::min<uint64_t>(size - std::min(size, kRecordOverhead - 1), part.end - offset);
@@ -91,8 +93,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that re
   std::vector<std::thread> threads(tensorglass::AvailableCores());
   for (std::thread& thread : threads) {
     thread = std::thread([&] {
-      std::vector<char> buffer(kReadSize);
-      for (size_t i = next++; i < parts.size(); i = next++) records += CheckRecords(parts[i], buffer);
+      std::vector<char> memory(kReadSize + tensorglass::kCacheLine);
+      for (size_t i = next++; i < parts.size(); i = next++) records += CheckRecords(parts[i], memory);
     });
   }
   for (std::thread& thread : threads) thread.join();

@@ -117,12 +117,14 @@ bool RecordReader::Buffer(uint64_t offset, size_t length) {
   if (error_) return false;
 
   const size_t kept = offset >= buffered_.begin && offset < buffered_.end ? buffered_.end - offset : 0;
-  if (kept > 0) std::memmove(buffer_.data(), At(offset), kept);
+  const size_t kept_at = kept > 0 ? At(offset) - buffer_.data() : 0;
   const size_t wanted = std::min<uint64_t>(std::max(length, read_size_), size_ - offset);
   bytes_examined_ += wanted - length;
-  if (buffer_.size() < wanted) buffer_.resize(wanted);
+  if (buffer_.size() < wanted + kCacheLine) buffer_.resize(wanted + kCacheLine);
+  first_buffered_ = AlignedLike(offset, buffer_.data());
+  std::memmove(first_buffered_, buffer_.data() + kept_at, kept);
 
-  const IoResult<size_t> count = source_.ReadAt(offset + kept, {buffer_.data() + kept, wanted - kept});
+  const IoResult<size_t> count = source_.ReadAt(offset + kept, {first_buffered_ + kept, wanted - kept});
   buffered_ = {offset, offset + kept + count.value_or(0)};
   if (!count) {
     error_ = count.error();

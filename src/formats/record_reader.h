@@ -23,6 +23,13 @@ struct ByteRange {
 // Joins ranges that touch.
 void AddDamage(std::vector<ByteRange>& damage, ByteRange range);
 
+// The first place from `memory` on that lies in a cache line as `offset` would. On some AMD processors the
+// kernel copies five times slower to a place that is 1 to 31 bytes further into its page than the source.
+inline constexpr size_t kCacheLine = 64;
+inline char* AlignedLike(uint64_t offset, char* memory) {
+  return memory + (offset - reinterpret_cast<uintptr_t>(memory)) % kCacheLine;
+}
+
 // What follows the last record that was read.
 enum class Tail {
   kNone,        // Nothing, or records that were not asked for.
@@ -118,13 +125,14 @@ class RecordReader {
 
   // False if the source ends or fails before all of these bytes.
   bool Buffer(uint64_t offset, size_t length);
-  const char* At(uint64_t offset) const { return buffer_.data() + (offset - buffered_.begin); }
+  const char* At(uint64_t offset) const { return first_buffered_ + (offset - buffered_.begin); }
 
   const ByteSource& source_;
   uint64_t size_;
   std::vector<char>& buffer_;
   size_t read_size_;
   ByteRange buffered_;
+  char* first_buffered_ = nullptr;
   uint64_t bytes_examined_ = 0;
   bool stuck_ = false;  // The hot loop refused a record that was buffered whole: its payload is damaged.
   std::error_code error_;

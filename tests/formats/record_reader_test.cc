@@ -115,7 +115,7 @@ TEST(RecordReader, AHugeClaimedLengthAllocatesNothing) {
   const MemorySource source(header);
   std::vector<char> buffer;
   EXPECT_FALSE(RecordReader(source, source.size(), buffer).HasIntactRecordAt(0));
-  EXPECT_LE(buffer.size(), header.size());
+  EXPECT_LE(buffer.size(), header.size() + kCacheLine);
 }
 
 TEST(RecordReader, ReportsAFailingDisk) {
