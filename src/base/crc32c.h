@@ -20,7 +20,7 @@ inline constexpr size_t kLongInput = 256;
 // Assembly, not intrinsics: those cannot be inlined into code that must also run without the instruction.
 inline uint64_t AddWord(uint64_t state, [[maybe_unused]] uint64_t word) {
 #if defined(__x86_64__)
-  asm volatile("crc32q %1, %0" : "+r"(state) : "r"(word));
+  asm volatile("crc32q %1, %0" : "+r"(state) : "rm"(word));
 #elif defined(__aarch64__)
   asm volatile(".arch_extension crc\ncrc32cx %w0, %w0, %x1" : "+r"(state) : "r"(word));
 #endif
@@ -60,6 +60,8 @@ inline uint32_t Crc32c(std::string_view data) {
 }
 
 // The form in which TFRecord files store a checksum.
-inline uint32_t MaskedCrc32c(std::string_view data) { return std::rotr(Crc32c(data), 15) + 0xA282EAD8U; }
+constexpr uint32_t MaskChecksum(uint32_t checksum) { return std::rotr(checksum, 15) + 0xA282EAD8U; }
+
+inline uint32_t MaskedCrc32c(std::string_view data) { return MaskChecksum(Crc32c(data)); }
 
 }  // namespace tensorglass

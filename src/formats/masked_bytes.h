@@ -15,17 +15,34 @@ struct MaskedBytes {
   std::array<char, kSize> mask{};
 };
 
+// Places at equal distances. They come in fours, which a processor can check side by side.
+struct Strided {
+  static constexpr size_t kGroup = 4;
+
+  Strided operator+(size_t bytes) const { return {first + bytes, stride, count}; }
+  Strided operator-(size_t bytes) const { return {first - bytes, stride, count}; }
+  const char* operator[](size_t i) const { return first + i * stride; }
+
+  const char* first;
+  size_t stride;
+  size_t count;  // A multiple of kGroup.
+};
+
 // Gathers comparisons in a vector, so that many cost one branch.
 class Differences {
  public:
   [[gnu::always_inline]] void Add(const MaskedBytes& expected, const char* bytes) {
-    Vector found;
-    Vector pattern;
-    Vector mask;
-    std::memcpy(&found, bytes, sizeof found);
-    std::memcpy(&pattern, expected.pattern.data(), sizeof pattern);
-    std::memcpy(&mask, expected.mask.data(), sizeof mask);
-    bits_ |= (found ^ pattern) & mask;
+    Vector changed{};
+    AddChanges(expected, bytes, changed);
+    AddMasked(expected, changed);
+  }
+
+  [[gnu::always_inline]] void Add(const MaskedBytes& expected, Strided places) {
+    Vector changed{};
+    for (size_t group = 0; group < places.count; group += Strided::kGroup) {
+      for (size_t i = 0; i < Strided::kGroup; ++i) AddChanges(expected, places[group + i], changed);
+    }
+    AddMasked(expected, changed);
   }
 
   [[gnu::always_inline]] bool any() const {
@@ -36,6 +53,21 @@ class Differences {
 
  private:
   using Vector = uint64_t __attribute__((vector_size(MaskedBytes::kSize)));
+
+  [[gnu::always_inline]] static void AddChanges(const MaskedBytes& expected, const char* bytes,
+                                                Vector& changed) {
+    Vector found;
+    Vector pattern;
+    std::memcpy(&found, bytes, sizeof found);
+    std::memcpy(&pattern, expected.pattern.data(), sizeof pattern);
+    changed |= found ^ pattern;
+  }
+
+  [[gnu::always_inline]] void AddMasked(const MaskedBytes& expected, const Vector& changed) {
+    Vector mask;
+    std::memcpy(&mask, expected.mask.data(), sizeof mask);
+    bits_ |= changed & mask;
+  }
 
   Vector bits_{};
 };

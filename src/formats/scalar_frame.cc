@@ -8,7 +8,7 @@ constinit const ScalarFrame ScalarFrame::kNone;
 
 ScalarFrame::ScalarFrame(std::string_view payload, size_t step_size)
     : record_size_(payload.size() + kRecordOverhead),
-      first_word_(24 - static_cast<ptrdiff_t>((payload.size() + 7) / 8 * 8)),
+      first_word_(kLastThreeWords - static_cast<ptrdiff_t>((payload.size() + 7) / 8 * 8)),
       step_mask_(static_cast<uint32_t>(uint64_t{0x7F7F7F7F} >> (32 - 8 * step_size))) {
   std::copy_n(payload.data() - kRecordHeaderSize, MaskedBytes::kSize, head_.pattern.begin());
   std::fill_n(head_.mask.begin(), kTimeAt, '\xFF');

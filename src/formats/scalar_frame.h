@@ -1,7 +1,7 @@
 // All of a scalar's record but its body. Records of one length, with steps of one size, share a frame.
 #pragma once
 
-#include <bit>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -27,13 +27,29 @@ class ScalarFrame {
 
   // The rest need record_size() bytes at `record`. This checks the length's checksum, by equality with a
   // sound one. It lets through only times from 2 to 2^513, which are finite.
-  [[gnu::always_inline]] void CompareHead(const char* record, Differences& differences) const {
+  template <class Place>
+  [[gnu::always_inline]] void CompareHead(Place record, Differences& differences) const {
     differences.Add(head_, record);
   }
 
   // Meaningless unless the head matches.
   [[gnu::always_inline]] bool PayloadIsIntact(const char* footer) const {
-    return std::rotr(RawChecksum(footer) ^ checksum_correction_, 15) + kMaskDelta == Load<uint32_t>(footer);
+    return WrongBits(RawChecksum(footer), footer) == 0;
+  }
+
+  [[gnu::always_inline]] bool PayloadsAreIntact(Strided footers) const {
+    uint32_t wrong = 0;
+    for (size_t group = 0; group < footers.count; group += Strided::kGroup) {
+      std::array<uint64_t, Strided::kGroup> states{};
+      ptrdiff_t at = first_word_ - kLastThreeWords;
+      do {
+        for (size_t i = 0; i < states.size(); ++i)
+          states[i] = crc_detail::AddWord(states[i], Load<uint64_t>(footers[group + i] + at));
+      } while ((at += 8) != 0);
+      for (size_t i = 0; i < states.size(); ++i)
+        wrong |= WrongBits(static_cast<uint32_t>(states[i]), footers[group + i]);
+    }
+    return wrong == 0;
   }
 
   static double WallTime(const char* record) { return Load<double>(record + kTimeAt); }
@@ -43,15 +59,19 @@ class ScalarFrame {
  private:
   static constexpr size_t kTimeAt = kRecordHeaderSize + 1;
   static constexpr size_t kStepAt = kTimeAt + sizeof(double) + 1;
-  static constexpr uint32_t kMaskDelta = 0xA282EAD8U;
+  static constexpr ptrdiff_t kLastThreeWords = 24;
 
   constexpr ScalarFrame() = default;
+
+  [[gnu::always_inline]] uint32_t WrongBits(uint32_t raw_checksum, const char* footer) const {
+    return MaskChecksum(raw_checksum ^ checksum_correction_) ^ Load<uint32_t>(footer);
+  }
 
   // Of whole words up to the footer, so of the header's last bytes too. Those are the same in each record,
   // and a CRC is linear, so this differs from the payload's by a constant.
   [[gnu::always_inline]] uint32_t RawChecksum(const char* footer) const {
     using crc_detail::AddWord;
-    const char* const last_three = footer - 24;
+    const char* const last_three = footer - kLastThreeWords;
     uint64_t state = 0;
     for (ptrdiff_t at = first_word_; at != 0; at += 8)
       state = AddWord(state, Load<uint64_t>(last_three + at));

@@ -84,8 +84,9 @@ class ScalarLayout {
 
   bool is_double() const { return is_double_; }
 
-  // These take the end of a body that is known to be of the layout's size.
-  [[gnu::always_inline]] void CompareBody(const char* end, Differences& differences) const {
+  // These take the end of a body that is known to be of the layout's size, or the ends of several.
+  template <class Place>
+  [[gnu::always_inline]] void CompareBody(Place end, Differences& differences) const {
     differences.Add(last_, end - MaskedBytes::kSize);
     for (size_t i = 0; i < front_count_; ++i)
       differences.Add(front_[i], end - body_size_ + MaskedBytes::kSize * i);

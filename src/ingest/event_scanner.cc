@@ -19,17 +19,25 @@ bool IsLegacyMedia(const SummaryValue& value) {
   return value.form == Form::kImage || value.form == Form::kHistogram || value.form == Form::kAudio;
 }
 
+[[gnu::always_inline]] inline PointStaging::Cell FloatIn(const char* record, const ScalarFrame& frame,
+                                                         const ScalarLayout& layout) {
+  return {ScalarFrame::WallTime(record), frame.SpreadStep(record),
+          layout.FloatBefore(record + frame.record_size() - kRecordFooterSize)};
+}
+
 }  // namespace
 
-// The hot loop: takes records for as long as each has the frame and the body that its tag's last one had.
-TENSORGLASS_VECTORIZED const char* EventScanner::ScanExpectedFloats(BufferedRecords records) {
+// Takes records for as long as each has the frame and the body that its tag's last one had. After the first,
+// it also stops before a record of `until`.
+TENSORGLASS_VECTORIZED const char* EventScanner::ScanExpectedFloats(BufferedRecords records,
+                                                                    const Lane* until) {
   const char* record = records.first;
   if (record >= records.last_start) return record;
   // A record that ends after the last start is left over, which spares a second bound.
   auto room = static_cast<size_t>(records.last_start - record);
   const char* last_record = nullptr;
   Lane* previous = previous_;
-  while (true) {
+  do {
     Lane& lane = *previous->successor;
     const ScalarFrame& frame = *lane.frame;
     const size_t size = frame.record_size();
@@ -42,17 +50,69 @@ TENSORGLASS_VECTORIZED const char* EventScanner::ScanExpectedFloats(BufferedReco
     frame.CompareHead(record, differences);
     lane.layout.CompareBody(footer, differences);
     if (differences.any() || !is_intact ||
-        !staging_.PushFloat(lane.staged, ScalarFrame::WallTime(record), frame.SpreadStep(record),
-                            lane.layout.FloatBefore(footer))) [[unlikely]]
+        !staging_.PushFloat(lane.staged, FloatIn(record, frame, lane.layout))) [[unlikely]]
       break;
     previous = &lane;
     last_record = record;
     record += size;
     room -= size;
-  }
+  } while (previous->successor != until);
   previous_ = previous;
   if (last_record != nullptr) last_wall_time_ = ScalarFrame::WallTime(last_record);
   return record;
+}
+
+[[gnu::always_inline]] inline bool EventScanner::AreExpectedRounds(Strided rounds) const {
+  const Lane* lane = previous_;
+  do {
+    lane = lane->successor;
+    const ScalarFrame& frame = *lane->frame;
+    const Strided footers = rounds + (frame.record_size() - kRecordFooterSize);
+    Differences differences;
+    frame.CompareHead(rounds, differences);
+    lane->layout.CompareBody(footers, differences);
+    if (differences.any() || !frame.PayloadsAreIntact(footers)) return false;
+    rounds = footers + kRecordFooterSize;
+  } while (lane != previous_);
+  return true;
+}
+
+[[gnu::always_inline]] inline void EventScanner::StageRounds(Strided rounds) {
+  Lane* lane = previous_;
+  do {
+    lane = lane->successor;
+    const ScalarFrame& frame = *lane->frame;
+    const auto point_at = [&](size_t round) { return FloatIn(rounds[round], frame, lane->layout); };
+    size_t done = 0;
+    while ((done = staging_.PushFloats(lane->staged, done, rounds.count, point_at)) < rounds.count)
+      Seal(*lane->slot);
+    last_wall_time_ = ScalarFrame::WallTime(rounds[rounds.count - 1]);
+    rounds = rounds + frame.record_size();
+  } while (lane != previous_);
+}
+
+// The hot loop. A training logs the same tags at each step, so a tag's records lie at equal distances. Taking
+// several of them at once keeps what they must match in registers. The round before must have been as
+// expected.
+TENSORGLASS_VECTORIZED const char* EventScanner::ScanRounds(BufferedRecords records, size_t round_size) {
+  const char* record = records.first;
+  for (const size_t count : {4 * Strided::kGroup, Strided::kGroup}) {
+    while (count * round_size <= static_cast<size_t>(records.last_start - record) &&
+           AreExpectedRounds({record, round_size, count})) {
+      StageRounds({record, round_size, count});
+      record += count * round_size;
+    }
+  }
+  return record;
+}
+
+inline const char* EventScanner::Skim(BufferedRecords records) {
+  const char* const start = records.first;
+  const Lane* const first_lane = previous_->successor;
+  records.first = ScanExpectedFloats(records, first_lane);
+  if (records.first == start || previous_->successor != first_lane) return records.first;
+  records.first = ScanRounds(records, records.first - start);
+  return ScanExpectedFloats(records, nullptr);
 }
 
 // For doubles, long steps, and a step that has grown by a byte.
@@ -74,6 +134,7 @@ inline void EventScanner::ExpectFrameOf(std::string_view record, const EventHead
 }
 
 void EventScanner::Stage(Lane& lane, const Point& point) {
+  if (!std::exchange(lane.slot->has_staged, true)) staged_since_marker_.push_back(lane.slot);
   while (!staging_.Push(lane.staged, point)) Seal(*lane.slot);
 }
 
@@ -82,13 +143,14 @@ Stretch EventScanner::Scan(RecordReader& reader, ByteRange range) {
   block_offset_ = range.begin;
   stretch_.outcome = reader.Read(
       range, [this](std::string_view record, uint64_t offset) { ScanRecord(record, offset); },
-      [this](BufferedRecords records) { return ScanExpectedFloats(records); });
+      [this](BufferedRecords records) { return Skim(records); });
 
   FileAddition& contents = stretch_.contents;
   if (contents.span) contents.span->end = last_wall_time_;
   contents.tags.reserve(seen_.size());
   for (Slot* slot : seen_) contents.tags.push_back(TakeContents(*slot));
   seen_.clear();
+  staged_since_marker_.clear();
   staging_.Rewind();
   return std::move(stretch_);
 }
@@ -167,7 +229,12 @@ void EventScanner::AddItem(Slot& slot, std::string_view plugin, std::string_view
 }
 
 void EventScanner::AddMarker(uint64_t offset) {
-  for (Slot* slot : seen_) Seal(*slot);
+  for (Slot* slot : staged_since_marker_) {
+    Seal(*slot);
+    slot->has_staged = false;
+    slot->lane.frame = &ScalarFrame::kNone;  // So that its next point passes through Stage.
+  }
+  staged_since_marker_.clear();
   stretch_.contents.markers.push_back({event_.step, event_.wall_time, offset});
   block_offset_ = offset;
 }
@@ -210,7 +277,7 @@ TagContents EventScanner::TakeContents(Slot& slot) {
   slot.lane.layout.Forget();
   slot.lane.frame = &ScalarFrame::kNone;
   slot.lane.staged = {};
-  slot.seen = false;
+  slot.seen = slot.has_staged = false;
   return std::exchange(slot.contents, {});
 }
 

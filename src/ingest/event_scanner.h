@@ -37,9 +37,9 @@ class EventScanner {
   // All that the short path touches of a tag. Lanes lie side by side in the order in which tags first came.
   struct Lane {
     ScalarLayout layout;
-    const ScalarFrame* frame =
-        &ScalarFrame::kNone;  // Of the last record, if that was a float of this layout.
-    Lane* successor = this;   // The tag that came after this one last time, and probably will again.
+    // Of the last record, if that was a float of this layout.
+    const ScalarFrame* frame = &ScalarFrame::kNone;
+    Lane* successor = this;  // The tag that came after this one last time, and probably will again.
     PointStaging::Queue staged;
     Slot* slot = nullptr;
   };
@@ -48,12 +48,18 @@ class EventScanner {
     Lane& lane;
     std::string logged_tag;
     TagId tag;
-    bool seen = false;  // In the current scan, which the next two members are of.
+    bool seen = false;        // In the current scan, which the next members are of.
+    bool has_staged = false;  // Since the last marker.
     TagContents contents;
     std::vector<std::pair<std::string, std::vector<Item>>> items;  // By plugin.
   };
 
-  const char* ScanExpectedFloats(BufferedRecords records);
+  // A round is a record of each tag, from the expected one until that is expected again.
+  const char* Skim(BufferedRecords records);
+  const char* ScanExpectedFloats(BufferedRecords records, const Lane* until);
+  const char* ScanRounds(BufferedRecords records, size_t round_size);
+  bool AreExpectedRounds(Strided rounds) const;
+  void StageRounds(Strided rounds);
   void ScanRecord(std::string_view record, uint64_t offset);
   void DecodeRecord(std::string_view record, uint64_t offset);
   void AddValue(std::string_view record, uint64_t offset, uint32_t index);
@@ -81,6 +87,7 @@ class EventScanner {
   // Of the current scan.
   Stretch stretch_;
   std::vector<Slot*> seen_;
+  std::vector<Slot*> staged_since_marker_;
   uint64_t block_offset_ = 0;
   double last_wall_time_ = 0;
 };

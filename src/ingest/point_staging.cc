@@ -41,9 +41,9 @@ bool PointStaging::Push(Queue& queue, const Point& point) {
   const auto narrowed = static_cast<float>(point.value);
   const bool is_float = std::bit_cast<uint64_t>(double{narrowed}) == std::bit_cast<uint64_t>(point.value);
   if (is_float && point.step >= 0 && point.step < kWideStep)
-    return PushFloat(queue, point.wall_time, Spread(point.step), narrowed);
+    return PushFloat(queue, {point.wall_time, Spread(point.step), narrowed});
 
-  if (!PushFloat(queue, point.wall_time, Spread(kWideStep), 0)) return false;
+  if (!PushFloat(queue, {point.wall_time, Spread(kWideStep), 0})) return false;
   if (queue.second_cells_ == nullptr) queue.second_cells_ = new (Take(sizeof(Queue))) Queue;
   Queue& second = *queue.second_cells_;
   if (second.next_ == second.end_) MoveToNextChunk(second);

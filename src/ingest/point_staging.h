@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -14,14 +15,16 @@ namespace tensorglass {
 // A model that logs 20,000 tags a step writes to 20,000 series in turn. With a growing buffer for each, every
 // point would miss the caches and the TLB. Small chunks handed out in order put those writes side by side.
 class PointStaging {
+ public:
   // A point whose step or value does not fit is marked in its step, and has those in a second cell.
   struct Cell {
     double wall_time;
-    uint32_t
-        spread_step;  // Seven bits in each byte. Vectors join them later, for less than a loop would pay.
+    // Seven bits in each byte. Vectors join them later, for less than a loop would pay.
+    uint32_t spread_step;
     float value;
   };
 
+ private:
   // Its cells follow it.
   struct alignas(Cell) Chunk {
     Cell* cells() { return reinterpret_cast<Cell*>(this + 1); }
@@ -48,12 +51,24 @@ class PointStaging {
 
   // Both return false, and add nothing, if the queue holds kBlockCapacity points.
   bool Push(Queue& queue, const Point& point);
-  [[gnu::always_inline]] bool PushFloat(Queue& queue, double wall_time, uint32_t spread_step, float value) {
+  [[gnu::always_inline]] bool PushFloat(Queue& queue, const Cell& point) {
     if (queue.next_ == queue.end_ && !MoveToNextChunk(queue)) [[unlikely]] {
       return false;
     }
-    *queue.next_++ = {wall_time, spread_step, value};
+    *queue.next_++ = point;
     return true;
+  }
+
+  // Adds `point_at(i)` from `first` on, up to `end` or until the queue is full. Returns where it stopped.
+  template <class PointAt>
+  [[gnu::always_inline]] size_t PushFloats(Queue& queue, size_t first, size_t end, const PointAt& point_at) {
+    while (first < end && (queue.next_ != queue.end_ || MoveToNextChunk(queue))) {
+      Cell* cell = queue.next_;
+      const size_t stop = std::min<size_t>(end, first + (queue.end_ - cell));
+      for (; first < stop; ++first) *cell++ = point_at(first);
+      queue.next_ = cell;
+    }
+    return first;
   }
 
   // Moves the queue's points to `out`. It must have some.

@@ -131,7 +131,8 @@ Seeds EventSeeds() {
   const auto seed = [](const std::vector<std::string>& records, size_t spoilt_from_end) {
     return WithChoice(2, WithChoice(spoilt_from_end, JoinParts(records, kRecordMark)));
   };
-  Seeds seeds = {seed(PayloadsOf(restarted), 0), seed(PayloadsOf(test::Steps(1, 4)), 50)};
+  Seeds seeds = {seed(PayloadsOf(restarted), 0), seed(PayloadsOf(test::Steps(1, 4)), 50),
+                 seed(PayloadsOf(test::Steps(110, 150)), 0), seed(PayloadsOf(test::Steps(1, 12)), 200)};
   for (const std::vector<std::string>& records : RecordsByPlugin()) {
     if (records.front().size() < 150) seeds.push_back(seed(records, 0));
   }
