@@ -85,10 +85,16 @@ class DefaultEdges {
     edges_.push_back(0);
     edges_.insert(edges_.end(), positive.begin(), positive.end());
 
-    for (uint64_t top = 0; top < lowest_slot_.size(); ++top) {
+    // Walks outwards from zero on both sides, since a search for each entry would slow every start.
+    const size_t half = lowest_slot_.size() / 2;
+    size_t up = positive.size();
+    size_t down = up + 1;
+    for (uint64_t top = 0; top < half; ++top) {
       const uint64_t bits = top << kLowBits;
-      const double lowest = std::min(std::bit_cast<double>(bits), std::bit_cast<double>(bits | kLowMask));
-      lowest_slot_[top] = static_cast<uint16_t>(SlotAmong(edges_, lowest));
+      while (up < edges_.size() && edges_[up] <= std::bit_cast<double>(bits)) ++up;
+      while (down > 0 && edges_[down - 1] > -std::bit_cast<double>(bits | kLowMask)) --down;
+      lowest_slot_[top] = static_cast<uint16_t>(up);
+      lowest_slot_[half + top] = static_cast<uint16_t>(down);
     }
     edges_.push_back(kInfinity);
   }
