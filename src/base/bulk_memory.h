@@ -17,6 +17,7 @@ class BulkMemory {
   ~BulkMemory();
 
   char* data() const { return data_; }
+  size_t size() const { return size_; }
 
  private:
   char* data_;

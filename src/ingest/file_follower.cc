@@ -58,7 +58,8 @@ void Advance(FilePosition& position, const InputFile& file, const Stretch& stret
 
 class FileFollower::State {
  public:
-  State(std::string path, std::shared_ptr<Index> index) : path_(std::move(path)), index_(std::move(index)) {}
+  State(std::string path, std::shared_ptr<Index> index, std::string real_path)
+      : path_(std::move(path)), index_(std::move(index)), real_path_(std::move(real_path)) {}
 
   std::shared_ptr<const EventFile> Refresh(RangeScanner& scanner,
                                            const RangeScanner::OnProgress& on_progress);
@@ -82,6 +83,7 @@ class FileFollower::State {
 
   const std::string path_;
   const std::shared_ptr<Index> index_;
+  std::string real_path_;              // Used only once, since links can change.
   std::optional<IndexedLog> indexed_;  // With an index, once the file has been opened.
   FilePosition position_;
   std::shared_ptr<const EventFile> snapshot_;
@@ -121,7 +123,8 @@ std::shared_ptr<const EventFile> FileFollower::State::Refresh(RangeScanner& scan
 
 auto FileFollower::State::Restore(const InputFile& file, TagTable& tags,
                                   const RangeScanner::OnProgress& on_progress) -> IoResult<Verdict> {
-  std::optional<IndexedLog::Restored> restored = indexed_.emplace(index_, path_, tags).Restore(file);
+  std::optional<IndexedLog::Restored> restored =
+      indexed_.emplace(index_, path_, tags, std::exchange(real_path_, {})).Restore(file);
   if (!restored) return Verdict::kStartOver;
   position_ = std::move(restored->position);
   const IoResult<Verdict> verdict = Compare(file);
@@ -251,8 +254,8 @@ void FileFollower::State::ReportFailure(std::error_code error) {
 
 FileFollower::FileFollower(std::string path) : FileFollower(std::move(path), ProcessIndex()) {}
 
-FileFollower::FileFollower(std::string path, std::shared_ptr<Index> index)
-    : state_(std::make_unique<State>(std::move(path), std::move(index))) {}
+FileFollower::FileFollower(std::string path, std::shared_ptr<Index> index, std::string real_path)
+    : state_(std::make_unique<State>(std::move(path), std::move(index), std::move(real_path))) {}
 
 FileFollower::FileFollower(FileFollower&&) noexcept = default;
 FileFollower& FileFollower::operator=(FileFollower&&) noexcept = default;

@@ -18,8 +18,9 @@ class FileFollower {
  public:
   // Uses the process's index, if it has one.
   explicit FileFollower(std::string path);
-  // With an index, it starts from what that knows of the file, and adds what it reads.
-  FileFollower(std::string path, std::shared_ptr<Index> index);
+  // With an index, it starts from what that knows of the file, and adds what it reads. Giving the file's
+  // real path spares looking it up.
+  FileFollower(std::string path, std::shared_ptr<Index> index, std::string real_path = {});
   FileFollower(FileFollower&&) noexcept;
   FileFollower& operator=(FileFollower&&) noexcept;
   ~FileFollower();

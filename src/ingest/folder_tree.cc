@@ -22,12 +22,16 @@ namespace fs = std::filesystem;
 // Some file systems keep times to the second or two, so a later change can leave a recent time as it was.
 constexpr double kCoarsestTimestamp = 3;
 
+// Empty if there is none.
+fs::path RealPathOf(const LogRoot& root) {
+  std::error_code ignored;
+  return IsUrl(root.path) ? fs::path() : fs::canonical(root.path, ignored);
+}
+
 std::set<FileIdentity> AncestorsOf(const std::vector<LogRoot>& roots) {
   std::set<FileIdentity> ancestors;
   for (const LogRoot& root : roots) {
-    if (IsUrl(root.path)) continue;
-    std::error_code ignored;
-    for (fs::path path = fs::canonical(root.path, ignored); path.has_relative_path();) {
+    for (fs::path path = RealPathOf(root); path.has_relative_path();) {
       path = path.parent_path();
       if (const auto status = StatPath(path)) ancestors.insert(status->identity);
     }
@@ -67,7 +71,11 @@ class FolderTree::Walker {
 
   WalkResult Run(const std::stop_token& stop) {
     for (const LogRoot& root : WithoutUnlisted(tree_.roots_)) {
-      folders_.push_back({.path = root.path, .name = root.label, .is_root = true, .may_have_moved = true});
+      folders_.push_back({.path = root.path,
+                          .name = root.label,
+                          .real_path = RealPathOf(root),
+                          .is_root = true,
+                          .may_have_moved = true});
     }
     while ((!folders_.empty() || !links_.empty()) && !stop.stop_requested()) {
       std::deque<Pending>& queue = folders_.empty() ? links_ : folders_;
@@ -97,6 +105,7 @@ class FolderTree::Walker {
   struct Pending {
     std::string path;
     std::string name;
+    std::string real_path;  // Empty below a link.
     bool is_root = false;
     bool is_link = false;
     bool may_have_moved = false;  // Its parent changed, so the path may lead to another folder now.
@@ -122,11 +131,16 @@ class FolderTree::Walker {
     const bool children_may_have_moved = relisted || replaced;
     for (const std::string& name : folder.entries.subfolders) {
       if (ReportLiveFolder(pending, name)) continue;
-      folders_.push_back({JoinPath(pending.path, name), JoinPath(pending.name, name), false, false,
-                          children_may_have_moved});
+      folders_.push_back({.path = JoinPath(pending.path, name),
+                          .name = JoinPath(pending.name, name),
+                          .real_path = pending.real_path.empty() ? "" : JoinPath(pending.real_path, name),
+                          .may_have_moved = children_may_have_moved});
     }
     for (const std::string& name : folder.entries.linked_folders) {
-      links_.push_back({JoinPath(pending.path, name), JoinPath(pending.name, name), false, true, true});
+      links_.push_back({.path = JoinPath(pending.path, name),
+                        .name = JoinPath(pending.name, name),
+                        .is_link = true,
+                        .may_have_moved = true});
     }
   }
 
@@ -163,7 +177,9 @@ class FolderTree::Walker {
     if (folder.entries.event_files.empty()) return;
     const bool is_one_file = folder.status && folder.status->type == FileType::kRegular;
     const std::string path = is_one_file ? fs::path(pending.path).parent_path().string() : pending.path;
-    on_run_({UniqueName(pending.name, run_names_), path, folder.entries.event_files, is_due});
+    std::string_view real_path;
+    if (!is_one_file && !folder.entries.has_linked_event_file) real_path = pending.real_path;
+    on_run_({UniqueName(pending.name, run_names_), path, folder.entries.event_files, real_path, is_due});
   }
 
   void ReportGraphFiles(const Pending& pending, Folder& folder, bool is_due) {
@@ -273,7 +289,8 @@ bool FolderTree::List(const std::string& path, Folder& folder) {
   }
 
   // Watch first, so that no change falls between the listing and the watch.
-  folder.is_watched = notifier_ != nullptr && !IsUrl(path) && notifier_->Watch(path);
+  folder.is_watched =
+      notifier_ != nullptr && !IsUrl(path) && notifier_->Watch(path, folder.status->identity.device);
   folder.is_settled = UnixSeconds() - folder.status->modified > kCoarsestTimestamp;
   IoResult<std::vector<FolderEntry>> entries = ListFolder(path);
   folder.error = entries ? std::error_code() : entries.error();

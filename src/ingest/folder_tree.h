@@ -6,6 +6,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct RunFolder {
   std::string name;  // Valid UTF-8, and no other run's.
   std::string path;
   const std::vector<std::string>& files;  // Names, in order.
+  std::string_view real_path;             // Empty unless it is known, and none of the files is a link.
   bool is_due;                            // Its files may have changed since the last walk.
 };
 

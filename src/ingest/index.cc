@@ -24,6 +24,9 @@ using namespace std::chrono_literals;
 // Writing waits for a pause in the loading, whose cores it would take, but a long load is saved as it goes.
 constexpr auto kLoadingPause = 100ms;
 constexpr auto kLongestWait = 1s;
+// Making a file for a small record costs as much as reading its log, and little is lost without it.
+constexpr auto kLongestWaitOfSmall = 10s;
+constexpr uint64_t kSmallRecord = uint64_t{256} << 10;
 constexpr auto kLongestFinish = 3s;
 
 // Notes this large are of thousands of series, and outweigh their points. They are written without waiting,
@@ -93,7 +96,8 @@ std::shared_ptr<Index> OpenedIndex() {
 
 }  // namespace
 
-Index::Index(const Result<IndexFolder>& folder, uint64_t limit) : keeper_(SpillFolders(folder)) {
+Index::Index(const Result<IndexFolder>& folder, uint64_t limit, uint64_t largest_unsampled)
+    : largest_unsampled_(largest_unsampled), keeper_(SpillFolders(folder)) {
   if (limit == 0) return;
   if (!folder) {
     Report("$XDG_CACHE_HOME", "there is no folder for it", kChooseFolder);
@@ -110,9 +114,9 @@ Index::Index(const Result<IndexFolder>& folder, uint64_t limit) : keeper_(SpillF
   room_.emplace(*folder, limit);
 }
 
-std::shared_ptr<IndexFile> Index::EntryFor(const std::string& log) {
+std::shared_ptr<IndexFile> Index::EntryFor(const std::string& log, std::string name) {
   if (!folder_) return nullptr;
-  const std::string name = NameInIndex(log);
+  if (name.empty()) name = NameInIndex(log);
   auto entry = std::make_shared<IndexFile>(folder_->EntryPath(name), name, DecoderStamp());
   const std::scoped_lock lock(mutex_);
   if (!entries_.contains(entry->path()))
@@ -125,12 +129,24 @@ bool Index::HasEntryFor(const std::string& log) const {
   return folder_ && access(folder_->EntryPath(NameInIndex(log)).c_str(), F_OK) == 0;
 }
 
+void Index::Load(IndexFile& entry, const std::function<bool(const StoredRecord&)>& take) {
+  if (!listing_.MayHave(entry.path())) return;
+  bool has_record = false;
+  entry.Load([&](const StoredRecord& record) {
+    has_record = true;
+    return take(record);
+  });
+  if (!has_record) listing_.NoteMiss(*folder_);
+}
+
 void Index::Add(std::shared_ptr<IndexFile> entry, std::shared_ptr<const Segment> segment, std::string notes) {
   if (entry && !entry->is_closed()) {
     MemoryCharge charge(MemoryShare::kScalars, notes.size());
+    const uint64_t size = notes.size() + (segment ? segment->size() : 0);
     const std::scoped_lock lock(mutex_);
     queue_.push_back(
-        {std::move(entry), std::move(segment), std::move(notes), std::move(charge), Clock::now()});
+        {std::move(entry), std::move(segment), std::move(notes), size, std::move(charge), Clock::now()});
+    queued_bytes_ += size;
     StartWriter();
     if (queue_.back().notes.size() > kWideNotes) changed_.notify_all();
   } else if (segment) {
@@ -198,7 +214,8 @@ void Index::RunWriter() {
   std::unique_lock lock(mutex_);
   while (is_finishing_ || !queue_.empty()) {
     if (!queue_.empty() && flushers_ == 0 && queue_.back().notes.size() <= kWideNotes) {
-      const auto due = std::min(queue_.back().queued + kLoadingPause, queue_.front().queued + kLongestWait);
+      const auto longest = queued_bytes_ < queue_.size() * kSmallRecord ? kLongestWaitOfSmall : kLongestWait;
+      const auto due = std::min(queue_.back().queued + kLoadingPause, queue_.front().queued + longest);
       if (Clock::now() < due) {
         changed_.wait_until(lock, due);
         continue;
@@ -225,6 +242,7 @@ bool Index::WriteNext() {
   if (queue_.empty()) return false;
   const Record record = std::move(queue_.front());
   queue_.pop_front();
+  queued_bytes_ -= record.size;
   lock.unlock();
   Write(record);
   if (!record.segment) return true;

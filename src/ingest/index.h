@@ -17,6 +17,7 @@
 
 #include "base/finding.h"
 #include "base/result.h"
+#include "store/entry_listing.h"
 #include "store/index_file.h"
 #include "store/index_folder.h"
 #include "store/segment_keeper.h"
@@ -41,11 +42,17 @@ struct IndexCounters {
 class Index : public std::enable_shared_from_this<Index> {
  public:
   // With a limit of zero it stores nothing, and only spills.
-  Index(const Result<IndexFolder>& folder, uint64_t limit);
+  Index(const Result<IndexFolder>& folder, uint64_t limit, uint64_t largest_unsampled = uint64_t{1} << 20);
 
-  // A fresh handle on the entry of a log. Null if there is no folder to use.
-  std::shared_ptr<IndexFile> EntryFor(const std::string& log);
+  // A local log up to this size is read again if it has grown, which is surer than samples and hardly slower.
+  uint64_t largest_unsampled() const { return largest_unsampled_; }
+
+  // A fresh handle on the entry of a log, whose `name` is looked up if it is empty. Null if there is no
+  // folder to use.
+  std::shared_ptr<IndexFile> EntryFor(const std::string& log, std::string name);
   bool HasEntryFor(const std::string& log) const;
+  // As IndexFile::Load, but quicker when thousands of logs are new.
+  void Load(IndexFile& entry, const std::function<bool(const StoredRecord&)>& take);
 
   // Queues a record. Either pointer may be null. While memory is short, the caller does the writing itself.
   void Add(std::shared_ptr<IndexFile> entry, std::shared_ptr<const Segment> segment, std::string notes);
@@ -70,6 +77,7 @@ class Index : public std::enable_shared_from_this<Index> {
     std::shared_ptr<IndexFile> entry;
     std::shared_ptr<const Segment> segment;
     std::string notes;
+    uint64_t size;  // Of both.
     MemoryCharge charge;
     Clock::time_point queued;
   };
@@ -83,7 +91,9 @@ class Index : public std::enable_shared_from_this<Index> {
   void Relieve();
   void Report(const std::string& path, std::string_view cause, std::string_view fix);
 
+  const uint64_t largest_unsampled_;
   std::optional<IndexFolder> folder_;
+  EntryListing listing_;
   SegmentKeeper keeper_;
 
   std::mutex write_mutex_;  // Keeps the records in order. Taken before mutex_.
@@ -92,6 +102,7 @@ class Index : public std::enable_shared_from_this<Index> {
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Record> queue_;
+  uint64_t queued_bytes_ = 0;
   std::unordered_map<const void*, std::function<void()>> last_words_;
   std::unordered_map<std::string, std::weak_ptr<IndexFile>> entries_;  // By path.
   std::optional<Finding> failure_;

@@ -35,10 +35,8 @@ constexpr size_t kMostStretchesSampled = 16;
 constexpr size_t kMostSmallStretches = 8;
 constexpr size_t kMostSmallRemoteStretches = 64;
 
-// Tells a file that has grown from one that was rewritten with the same last record. For an object that would
-// cost requests.
-uint64_t Fingerprint(const std::string& path, const InputFile& file, ByteRange range) {
-  if (IsUrl(path)) return 0;
+// Tells a file that has grown from one that was rewritten with the same last record.
+uint64_t Fingerprint(const InputFile& file, ByteRange range) {
   std::array<char, kSamplesPerStretch * kSampleSize> buffer;
   const auto checksum = [&](uint64_t offset, uint64_t length) {
     return Crc32c({buffer.data(), file.ReadAt(offset, {buffer.data(), length}).value_or(0)});
@@ -80,15 +78,25 @@ bool IsSoundInMemory(const FileAddition& contents, const Segment& segment) {
 
 // Those that were read from the file as it is now need no check. The others do, even if a server has since
 // followed the file to its present size, since it looked only at what was added.
-bool SamplesHold(const std::string& path, const InputFile& file, std::span<const LoadedStretch> stretches) {
+bool SamplesHold(const std::string& path, const InputFile& file, std::span<const LoadedStretch> stretches,
+                 uint64_t largest_unsampled) {
+  if (IsUrl(path)) return true;  // They would cost requests.
+  const auto is_unchanged = [&](const LoadedStretch& stretch) {
+    return stretch.checkpoint.position.status == file.status();
+  };
+  const auto first_sampled = std::ranges::find_if(stretches, [&](const LoadedStretch& stretch) {
+    return stretch.checkpoint.position.status->size > largest_unsampled;
+  });
+  if (first_sampled == stretches.end()) return std::ranges::all_of(stretches, is_unchanged);
+  stretches = {first_sampled, stretches.end()};
+
   const size_t samples = std::min(stretches.size(), kMostStretchesSampled);
   for (size_t i = 0; i < samples; ++i) {
-    const Checkpoint& sampled =
-        stretches[i * (stretches.size() - 1) / std::max<size_t>(1, samples - 1)].checkpoint;
-    if (sampled.position.status != file.status() &&
-        Fingerprint(path, file, {sampled.begin, sampled.position.offset}) != sampled.fingerprint) {
+    const LoadedStretch& sampled = stretches[i * (stretches.size() - 1) / std::max<size_t>(1, samples - 1)];
+    const Checkpoint& checkpoint = sampled.checkpoint;
+    if (!is_unchanged(sampled) &&
+        Fingerprint(file, {checkpoint.begin, checkpoint.position.offset}) != checkpoint.fingerprint)
       return false;
-    }
   }
   return true;
 }
@@ -113,8 +121,12 @@ size_t CountSmallStretches(std::span<const LoadedStretch> stretches) {
 // The log and its entry, for as long as any segment of theirs lasts. Thread-safe.
 class IndexedLog::Source : public std::enable_shared_from_this<Source> {
  public:
-  Source(const std::shared_ptr<Index>& index, std::string log, TagTable& table)
-      : path(std::move(log)), entry(index->EntryFor(path)), tags(table), index_(index) {}
+  Source(const std::shared_ptr<Index>& index, std::string log, TagTable& table, std::string real_path = {})
+      : path(std::move(log)),
+        entry(index->EntryFor(path, std::move(real_path))),
+        tags(table),
+        index_(index),
+        largest_unsampled_(index->largest_unsampled()) {}
 
   // `file_size` is the size at the time of the scan, on which the handling of damage depends.
   std::unique_ptr<const Segment::Origin> OriginOf(ByteRange range, uint64_t file_size,
@@ -126,7 +138,9 @@ class IndexedLog::Source : public std::enable_shared_from_this<Source> {
     const Gathered gathered =
         GatherBlocks(contents, [&](const SeriesKeys& keys) { return OriginOf(range, file_size, keys); });
     if (!entry || entry->is_closed()) return {gathered.segment};
-    return {gathered.segment, Fingerprint(path, file, range), EncodeContents(contents, gathered.shape, tags)};
+    const bool is_sampled = file_size > largest_unsampled_ && !IsUrl(path);
+    return {gathered.segment, is_sampled ? Fingerprint(file, range) : 0,
+            EncodeContents(contents, gathered.shape, tags)};
   }
 
   void Save(uint64_t begin, IndexPart part, const FilePosition& position) {
@@ -191,10 +205,12 @@ class IndexedLog::Source : public std::enable_shared_from_this<Source> {
   };
 
   const std::weak_ptr<Index> index_;  // Weak, since its queue holds segments.
+  const uint64_t largest_unsampled_;
 };
 
-IndexedLog::IndexedLog(std::shared_ptr<Index> index, std::string path, TagTable& tags)
-    : index_(std::move(index)), source_(std::make_shared<Source>(index_, std::move(path), tags)) {}
+IndexedLog::IndexedLog(std::shared_ptr<Index> index, std::string path, TagTable& tags, std::string real_path)
+    : index_(std::move(index)),
+      source_(std::make_shared<Source>(index_, std::move(path), tags, std::move(real_path))) {}
 
 IndexedLog::~IndexedLog() {
   try {
@@ -206,7 +222,7 @@ IndexedLog::~IndexedLog() {
 std::optional<IndexedLog::Restored> IndexedLog::Restore(const InputFile& file) {
   if (!source_->entry) return std::nullopt;
   std::vector<LoadedStretch> stretches;
-  source_->entry->Load([&](const StoredRecord& record) {
+  index_->Load(*source_->entry, [&](const StoredRecord& record) {
     std::string_view notes = record.notes;
     std::optional<Checkpoint> checkpoint = DecodeCheckpoint(notes);
     if (!checkpoint ||
@@ -231,7 +247,8 @@ std::optional<IndexedLog::Restored> IndexedLog::Restore(const InputFile& file) {
 
   const FilePosition& last = stretches.back().checkpoint.position;
   const bool has_changed = last.status != file.status();
-  if ((has_changed && !MayHaveOnlyGrown(file, last)) || !SamplesHold(source_->path, file, stretches)) {
+  if ((has_changed && !MayHaveOnlyGrown(file, last)) ||
+      !SamplesHold(source_->path, file, stretches, index_->largest_unsampled())) {
     source_->Discard();
     source_ = std::make_shared<Source>(index_, source_->path, source_->tags);
     return std::nullopt;

@@ -22,7 +22,8 @@ class IndexedLog {
     FileContents contents;
   };
 
-  IndexedLog(std::shared_ptr<Index> index, std::string path, TagTable& tags);
+  // `real_path` is looked up if it is empty.
+  IndexedLog(std::shared_ptr<Index> index, std::string path, TagTable& tags, std::string real_path = {});
   IndexedLog(const IndexedLog&) = delete;
   IndexedLog& operator=(const IndexedLog&) = delete;
   // Saves the tail.

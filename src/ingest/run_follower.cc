@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "ingest/index.h"
+
 namespace tensorglass {
 namespace {
 
@@ -13,6 +15,11 @@ Finding DescribeCopy(const std::string& path, const std::string& original) {
   return {problems::kDuplicateFile, path,
           fmt::format("It repeats {}, so its points are shown once.", original),
           "Nothing, if it is a backup, a link or a copy under way."};
+}
+
+FileFollower FollowerOf(const RunListing& listing, const std::string& name) {
+  return {JoinPath(listing.path, name), ProcessIndex(),
+          listing.real_path.empty() ? "" : JoinPath(listing.real_path, name)};
 }
 
 }  // namespace
@@ -33,7 +40,7 @@ bool RunFollower::Refresh(const RunListing& listing, const DueFiles& due,
   for (const std::string& name : listing.file_names) {
     auto known = followed_.extract(name);
     Followed& file = known ? kept.insert(std::move(known)).position->second
-                           : kept.emplace(name, Followed{FileFollower(JoinPath(path_, name))}).first->second;
+                           : kept.emplace(name, Followed{FollowerOf(listing, name)}).first->second;
     if (due.all || due.names.contains(name)) to_read.push_back(&file);
   }
   // Those that are left have gone from the listing.

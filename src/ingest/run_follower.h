@@ -13,6 +13,7 @@ namespace tensorglass {
 struct RunListing {
   std::string path;
   std::vector<std::string> file_names;  // In order.
+  std::string real_path;                // As in RunFolder.
 
   bool operator==(const RunListing&) const = default;
 };

@@ -43,7 +43,7 @@ void RunScheduler::Offer(const RunFolder& folder) {
 
   const std::scoped_lock lock(mutex_);
   if (!folder.is_due && run.listing.path == folder.path && run.listing.file_names == folder.files) return;
-  run.listing = {folder.path, folder.files};
+  run.listing = {folder.path, folder.files, std::string(folder.real_path)};
   run_of_folder_[folder.path] = folder.name;
   run.due.all = true;
   Schedule(run);

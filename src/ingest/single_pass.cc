@@ -15,7 +15,10 @@ std::vector<FoundRun> FindRuns(Store& store, const std::vector<LogRoot>& roots, 
   ListBuckets(roots, stop);
   FolderTree tree(roots, nullptr, nullptr);
   WalkResult walked = tree.Walk(
-      [&](const RunFolder& folder) { runs.push_back({folder.name, {folder.path, folder.files}}); }, stop);
+      [&](const RunFolder& folder) {
+        runs.push_back({folder.name, {folder.path, folder.files, std::string(folder.real_path)}});
+      },
+      stop);
   store.SetLiveFolders(std::move(walked.live_folders));
   store.SetDumpPlaces(std::move(walked.dump_places));
   store.SetFolderFindings(std::move(walked.findings));

@@ -38,14 +38,16 @@ bool IsOnLocalDisk(const std::string& path) {
 ChangeNotifier::ChangeNotifier()
     : notifications_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)), interruption_(eventfd(0, EFD_CLOEXEC)) {}
 
-bool ChangeNotifier::Watch(const std::string& folder) {
+bool ChangeNotifier::Watch(const std::string& folder, uint64_t device) {
   const int watch = inotify_add_watch(notifications_.get(), folder.c_str(), kWatchedEvents);
   const auto known = watch_of_folder_.find(folder);
   if (known != watch_of_folder_.end() && known->second != watch) Forget(folder);
   if (watch < 0) return false;
   watch_of_folder_[folder] = watch;
   folder_of_watch_[watch] = folder;
-  return IsOnLocalDisk(folder);
+  const auto [disk, is_new] = is_local_.try_emplace(device);
+  if (is_new) disk->second = IsOnLocalDisk(folder);
+  return disk->second;
 }
 
 void ChangeNotifier::Forget(const std::string& folder) {
@@ -58,6 +60,7 @@ void ChangeNotifier::Forget(const std::string& folder) {
 }
 
 std::vector<Change> ChangeNotifier::Wait(std::chrono::milliseconds timeout) {
+  is_local_.clear();
   std::array<pollfd, 2> sources = {{{notifications_.get(), POLLIN, 0}, {interruption_.get(), POLLIN, 0}}};
   poll(sources.data(), sources.size(), static_cast<int>(timeout.count()));
   if ((sources[0].revents & POLLIN) == 0) return {};

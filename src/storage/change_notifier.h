@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -27,7 +28,7 @@ class ChangeNotifier {
 
   // False if changes in the folder may go unnoticed and it must be polled: it is on a network file system,
   // where other machines' writes raise no notification, or the user's watches are used up.
-  bool Watch(const std::string& folder);
+  bool Watch(const std::string& folder, uint64_t device);
   void Forget(const std::string& folder);
 
   // Returns as soon as there are changes, after `timeout`, or once interrupted.
@@ -44,6 +45,8 @@ class ChangeNotifier {
   // A renamed folder keeps its watch, so for a moment two paths can have the same one. The newer path wins.
   std::unordered_map<int, std::string> folder_of_watch_;
   std::unordered_map<std::string, int> watch_of_folder_;
+  // Whether each device is a local disk. Kept only until the next Wait, since mounts reuse numbers.
+  std::unordered_map<uint64_t, bool> is_local_;
 };
 
 }  // namespace tensorglass

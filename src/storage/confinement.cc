@@ -1,7 +1,11 @@
 #include "storage/confinement.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <climits>
 #include <filesystem>
 #include <utility>
 
@@ -36,9 +40,10 @@ std::string RealPath(const std::string& path) {
 
 // The kernel knows it already, where a real path is walked again for each of its parts.
 std::string RealPathOfOpened(const std::string& path, int descriptor) {
-  std::error_code error;
-  const fs::path place = fs::read_symlink(fmt::format("/proc/self/fd/{}", descriptor), error);
-  return error ? RealPath(path) : place.string();
+  std::array<char, PATH_MAX> place;
+  const ssize_t length =
+      readlink(fmt::format("/proc/self/fd/{}", descriptor).c_str(), place.data(), place.size());
+  return length < 0 || length == PATH_MAX ? RealPath(path) : std::string(place.data(), length);
 }
 
 void ConfineToFolders(std::vector<std::string> folders) {

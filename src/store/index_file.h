@@ -1,9 +1,9 @@
 // One file of the index: a header, and then records that are only ever appended.
 //
-//   header  "tgindex\n", format version (4), name's length (4), decoder stamp (8), generation (8), name, CRC
-//   (4) record  segment's size (8), notes' size (8), notes' CRC (4), CRC of these, the generation and the
-//   offset (4),
-//           segment, notes
+//   header  "tgindex\n", format version (4), name's length (4), decoder stamp (8), generation (8), name,
+//           CRC (4)
+//   record  segment's size (8), notes' size (8), notes' CRC (4), CRC of these with the generation and the
+//           offset (4), segment, notes
 //
 // The notes hold a CRC for each block of the segment, so every byte is checked before it is used. Nothing is
 // synced: a record that a kill or a power cut has spoilt fails a check.

@@ -15,7 +15,7 @@ struct Recoveries {
 
 }  // namespace
 
-SegmentBytes::SegmentBytes(size_t size) : memory_(size), size_(size), charge_(MemoryShare::kScalars, size) {}
+SegmentBytes::SegmentBytes(size_t size) : memory_(size), charge_(MemoryShare::kScalars, size) {}
 
 Segment::Segment(Bytes bytes, SegmentHome home, uint64_t size, std::unique_ptr<const Origin> origin)
     : size_(size), origin_(std::move(origin)), bytes_(std::move(bytes)), home_(std::move(home)) {}

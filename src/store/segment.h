@@ -25,11 +25,10 @@ class SegmentBytes {
   explicit SegmentBytes(size_t size);
 
   char* data() { return memory_.data(); }
-  std::string_view view() const { return {memory_.data(), size_}; }
+  std::string_view view() const { return {memory_.data(), memory_.size()}; }
 
  private:
   BulkMemory memory_;
-  size_t size_;
   MemoryCharge charge_;
 };
 
@@ -84,6 +83,7 @@ class Segment : public std::enable_shared_from_this<Segment> {
 
   const char* Read(const PackedPlace& place, Reading& reading) const;
 
+  uint64_t size() const { return size_; }
   // Null if they are not in memory.
   Bytes bytes() const;
   bool has_home() const;

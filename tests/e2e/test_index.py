@@ -89,6 +89,13 @@ def test_a_second_start_reads_only_what_is_new(logs, long_file):
     assert csv(logs) == csv(logs, "--no-index")
 
 
+def test_an_entry_is_found_behind_hundreds_of_new_logs(logs, long_file):
+    csv(logs)
+    for index in range(200):
+        write_run(logs / f"new{index}", scalars(range(2)))
+    assert bytes_read_to_load(logs) < long_file.stat().st_size / 10
+
+
 def test_what_a_server_followed_is_saved_when_it_stops(logs, long_records):
     path = write_run(logs / "run", scalars(range(5), tag="y"))
     with Tensorglass(logs, "--port", "0") as server:
@@ -161,12 +168,37 @@ def test_a_log_that_changed_while_nothing_ran_is_read_again(logs, change):
     assert [csv(logs), csv(logs)] == [expected] * 2
 
 
+def test_any_edit_of_a_small_log_that_also_grew_is_found(logs):
+    path = write_run(logs / "run", scalars(range(2000)))
+    csv(logs)
+    overwrite(path, path.read_bytes().index(scalar(400, 400.0)), scalar(400, -1.0))
+    append(path, scalar(2000, 2000.0))
+    assert exported_points(logs)[400] == (400, -1)
+
+
+def test_samples_find_an_edit_of_a_large_log_that_also_grew(logs, long_records):
+    path = write_run(logs / "run", scalars(range(5)), long_records)
+    csv(logs)
+    edit_and_grow(path)
+    assert exported_points(logs)[1] == (1, -1)
+
+
+def test_a_log_has_one_entry_however_links_lead_to_it(logs, tmp_path):
+    path = write_run(logs / "deep" / "run", scalars(range(5)))
+    (tmp_path / "root").symlink_to(logs)
+    for name, target in {"folder/run": path.parent, "file/run/events.out.tfevents.1": path}.items():
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).symlink_to(target)
+    for folder in (logs, tmp_path / "root", tmp_path / "folder", tmp_path / "file", path):
+        csv(folder)
+        assert [entry["log"] for entry in cache()["entries"]] == [str(path.resolve())]
+
+
 def test_an_edit_that_a_following_server_missed_is_found_at_the_next_start(logs):
     path = write_run(logs / "run", scalars(range(100)))
     with Tensorglass(logs, "--port", "0") as server:
-        server.process.send_signal(
-            signal.SIGSTOP
-        )  # So that it never sees the edit without the growth.
+        # So that it never sees the edit without the growth.
+        server.process.send_signal(signal.SIGSTOP)
         os.waitpid(server.process.pid, os.WUNTRACED)
         edit_and_grow(path)
         server.process.send_signal(signal.SIGCONT)

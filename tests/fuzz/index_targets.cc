@@ -24,7 +24,8 @@ constexpr const char* kFuzzedLog = "events.out.tfevents.1.h";
 // One start of the program on the log.
 struct FuzzedStart {
   explicit FuzzedStart(const test::TemporaryFolder& folder)
-      : index(std::make_shared<Index>(IndexFolder(folder.Path("index")), kDefaultIndexLimit)),
+      : index(std::make_shared<Index>(IndexFolder(folder.Path("index")), kDefaultIndexLimit,
+                                      /*largest_unsampled=*/0)),
         follower(folder.Path(kFuzzedLog), index),
         file(follower.Refresh(scanner, nullptr)) {}
   ~FuzzedStart() { index->Finish(std::chrono::minutes(1)); }

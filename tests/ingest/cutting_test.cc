@@ -156,7 +156,8 @@ class Trial {
   Held PlainPass() const { return Reading(path(), 1, {}).Look(); }
 
   std::shared_ptr<Index> OpenIndex() const {
-    return std::make_shared<Index>(IndexFolder(folder.Path("index")), kDefaultIndexLimit);
+    return std::make_shared<Index>(IndexFolder(folder.Path("index")), kDefaultIndexLimit,
+                                   /*largest_unsampled=*/0);
   }
 
   const RandomLog log;
