@@ -20,23 +20,33 @@ export function unpackColumns(packed: DataView, wideColumns: number, rows: numbe
 /** Fills every `stride`th place from `first` on, and gives the byte at which the next lane starts. */
 function unpackLane(packed: DataView, start: number, out: Int32Array, first: number, stride: number): number {
   let byte = start;
-  let number = 0;
-  for (let place = first; place < out.length; ) {
-    const width = packed.getUint8(byte++);
-    const shift = packed.getUint8(byte++);
-    const mask = width === 0 ? 0 : -1 >>> (32 - width);
-    const end = Math.min(place + BLOCK_ROWS * stride, out.length);
-    let bit = 0;
-    for (; place < end; place += stride, bit += width) {
-      const at = byte + (bit >> 3);
-      const skipped = bit & 7;
-      // In two shifts, since one of 32 bits would shift by none.
-      const overhang = (packed.getUint8(at + 4) << 1) << (31 - skipped);
-      const zigzag = ((packed.getInt32(at, true) >>> skipped) | overhang) & mask;
-      number = (number + (((zigzag >>> 1) ^ -(zigzag & 1)) << shift)) | 0;
-      out[place] = number;
-    }
-    byte += (bit + 7) >> 3;
-  }
+  for (let place = first; place < out.length; place += BLOCK_ROWS * stride)
+    byte = unpackBlock(packed, byte, out, place, stride);
   return byte;
+}
+
+/** A function of its own, which the browser compiles after a few short calls, rather than in mid-loop. */
+function unpackBlock(
+  packed: DataView,
+  start: number,
+  out: Int32Array,
+  first: number,
+  stride: number,
+): number {
+  const width = packed.getUint8(start);
+  const shift = packed.getUint8(start + 1);
+  const mask = width === 0 ? 0 : -1 >>> (32 - width);
+  const end = Math.min(first + BLOCK_ROWS * stride, out.length);
+  let number = first < stride ? 0 : out[first - stride];
+  let bit = 0;
+  for (let place = first; place < end; place += stride, bit += width) {
+    const at = start + 2 + (bit >> 3);
+    const skipped = bit & 7;
+    // In two shifts, since one of 32 bits would shift by none.
+    const overhang = (packed.getUint8(at + 4) << 1) << (31 - skipped);
+    const zigzag = ((packed.getInt32(at, true) >>> skipped) | overhang) & mask;
+    number = (number + (((zigzag >>> 1) ^ -(zigzag & 1)) << shift)) | 0;
+    out[place] = number;
+  }
+  return start + 2 + ((bit + 7) >> 3);
 }

@@ -120,6 +120,11 @@ export function breaksBefore(line: Line, row: number): boolean {
   return (line.flags[row] & 1) !== 0;
 }
 
+/** Whether the line breaks before any row but its first. It looks for each value of the flags with that bit. */
+export function hasBreaks({ flags }: Line): boolean {
+  return flags.includes(1, 1) || flags.includes(3, 1);
+}
+
 /** Whether a run of the group is NaN or infinite at the row, and so does not count in it. */
 export function hasBadMember(line: Line, row: number): boolean {
   return (line.flags[row] & 2) !== 0;

@@ -1,6 +1,7 @@
 // Finds what is marked at the plot's edge: rows that lie off the scale, and restarts.
 
 import { hasBadMember } from "../../../api/scalars";
+import { rowsOutside } from "./scans";
 import { isInWindow, type PlacedLine, type Scene } from "./scene";
 
 export type EdgeKind = "above" | "below" | "nan" | "+inf" | "-inf";
@@ -41,8 +42,11 @@ const MARK_SPACING_PX = 7;
 export function findEdgeMarks(scene: Scene, lines: readonly PlacedLine[]): EdgeMark[] {
   const marks = new Map<string, EdgeMark>();
   for (const placed of lines) {
-    for (let row = 0; row < placed.xPx.length; row++) {
-      // A group's line goes on without a run that has blown up, which must not pass unseen.
+    // A group's line goes on without a run that has blown up, which must not pass unseen.
+    const rows = placed.line.group
+      ? placed.xPx.keys()
+      : rowsOutside(placed.rawPx, scene.plot.top, scene.plot.bottom);
+    for (const row of rows) {
       const kind = edgeKindOf(scene, placed, row) ?? (hasBadMember(placed.line, row) ? "nan" : null);
       const x = placed.xPx[row];
       if (!kind || !isInWindow(scene, x)) continue;

@@ -1,6 +1,8 @@
+import { hasBreaks } from "../../../api/scalars";
 import { addDot, type Context, type Ink } from "../../../ui/plot/canvas";
 import { paintBand } from "./bands";
 import { joinsPrevious, traceLine, traceSegment } from "./path";
+import { emptyRange, widen } from "./scans";
 import { isInWindow, type PlacedLine, type Scene } from "./scene";
 
 const LINE_WIDTH_PX = 1.5;
@@ -50,13 +52,9 @@ function plotWidth({ plot }: Scene): number {
 
 /** How much of the plot's width a line crosses: a short run beside long ones takes little of it. */
 function drawnWidth({ plot }: Scene, { xPx }: PlacedLine): number {
-  let left = plot.right;
-  let right = plot.left;
-  for (let row = 0; row < xPx.length; row++) {
-    if (xPx[row] < left) left = xPx[row];
-    if (xPx[row] > right) right = xPx[row];
-  }
-  return Math.max(Math.min(right, plot.right) - Math.max(left, plot.left), 1);
+  const span = emptyRange();
+  widen(span, xPx, { from: -Infinity, to: Infinity });
+  return Math.max(Math.min(span.to, plot.right) - Math.max(span.from, plot.left), 1);
 }
 
 function isInPlot(scene: Scene, x: number, y: number): boolean {
@@ -104,12 +102,13 @@ function paintMainStroke(context: Context, scene: Scene, placed: PlacedLine, ink
 /** A line that swings up and down in every column fills a band, which should let those behind it show. */
 function isJagged(scene: Scene, { smoothedPx }: PlacedLine): boolean {
   if (smoothedPx.length < plotWidth(scene)) return false;
+  const enough = 5 * plotWidth(scene);
   let travel = 0;
-  for (let row = 1; row < smoothedPx.length; row++) {
+  for (let row = 1; row < smoothedPx.length && travel <= enough; row++) {
     // Capped, so that a few spikes do not count as noise.
     travel += Math.min(Math.abs(smoothedPx[row] - smoothedPx[row - 1]) || 0, 20);
   }
-  return travel > 5 * plotWidth(scene);
+  return travel > enough;
 }
 
 /** Smoothing flattens a spike and leaves it a faint thread, so it is drawn again at full strength. */
@@ -136,6 +135,7 @@ function isSparse(scene: Scene, { line, xPx }: PlacedLine): boolean {
 export function paintDots(context: Context, scene: Scene, placed: PlacedLine, everyRow: boolean): void {
   const { xPx, rawPx } = placed;
   const isStacked = xPx.every((x) => x === xPx[0]);
+  if (!everyRow && !isStacked && isUnbroken(placed)) return;
   let joinsNext = false;
   for (let row = 0; row < xPx.length; row++) {
     const isJoined: boolean = joinsNext;
@@ -143,6 +143,10 @@ export function paintDots(context: Context, scene: Scene, placed: PlacedLine, ev
     const isAlone = !isJoined && !joinsNext;
     if (everyRow || isAlone || isStacked) paintDot(context, scene, placed, row, isAlone ? 3 : 2);
   }
+}
+
+function isUnbroken({ line, xPx, rawPx }: PlacedLine): boolean {
+  return !hasBreaks(line) && !xPx.includes(Number.NaN) && !rawPx.includes(Number.NaN);
 }
 
 function paintDot(

@@ -42,3 +42,9 @@ test("keeps the slope of a segment that crosses the box, and drops one that miss
   expect(traced([-50, 100], [-100, 200])).toBe("M0,0 L100,50");
   expect(traced([200, 200], [0, 100])).toBe("");
 });
+
+test("goes on without a gap once it is back in the box", () => {
+  expect(traced([50, 60, 140, 60, 50, 40], [10, 20, 30, 40, 50, 60])).toBe(
+    "M10,50 L20,60 M20,60 L25,100 M40,60 L35,100 M40,60 L50,50 L60,40",
+  );
+});

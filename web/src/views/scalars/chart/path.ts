@@ -16,24 +16,36 @@ export function joinsPrevious({ line, xPx }: PlacedLine, yPx: Float64Array, row:
  */
 export function traceLine(pen: Pen, placed: PlacedLine, yPx: Float64Array, box: Box): void {
   const { xPx } = placed;
-  const { left, right, top, bottom } = box;
-  let penRow = -1;
-  let isInside = false;
-  for (let row = 0; row < xPx.length; row++) {
-    const x = xPx[row];
-    const y = yPx[row];
-    const wasInside: boolean = isInside;
-    isInside = x >= left && x <= right && y >= top && y <= bottom;
-    if (wasInside && isInside && !breaksBefore(placed.line, row)) {
-      if (penRow !== row - 1) pen.moveTo(xPx[row - 1], yPx[row - 1]);
-      pen.lineTo(x, y);
-      penRow = row;
-    } else if (joinsPrevious(placed, yPx, row)) {
-      // Measured from the near end, where the doubles are still precise.
-      if (isInside) traceSegment(pen, x, y, xPx[row - 1], yPx[row - 1], box);
-      else traceSegment(pen, xPx[row - 1], yPx[row - 1], x, y, box);
+  for (let row = 1; row < xPx.length; row++) {
+    if (!joinsPrevious(placed, yPx, row)) continue;
+    const x0 = xPx[row - 1];
+    const y0 = yPx[row - 1];
+    if (!isInside(xPx[row], yPx[row], box)) traceSegment(pen, x0, y0, xPx[row], yPx[row], box);
+    // Measured from the near end, where the doubles are still precise.
+    else if (!isInside(x0, y0, box)) traceSegment(pen, xPx[row], yPx[row], x0, y0, box);
+    else {
+      pen.moveTo(x0, y0);
+      row = traceInside(pen, placed, yPx, row, box);
     }
   }
+}
+
+function isInside(x: number, y: number, box: Box): boolean {
+  return x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+}
+
+/** Draws to the rows from `first` on, until the line breaks or leaves the box. Gives the last that it reached. */
+function traceInside(
+  pen: Pen,
+  { line, xPx }: PlacedLine,
+  yPx: Float64Array,
+  first: number,
+  box: Box,
+): number {
+  let row = first;
+  for (; row < xPx.length && isInside(xPx[row], yPx[row], box) && !breaksBefore(line, row); row++)
+    pen.lineTo(xPx[row], yPx[row]);
+  return row - 1;
 }
 
 /** Liang and Barsky's clipping: narrows the share of the segment that lies between each pair of edges. */

@@ -1,4 +1,5 @@
 import type { Interval, Line } from "../../../api/scalars";
+import { emptyRange, rowsOutside, widen } from "./scans";
 
 /** A line's bulk is at least what is left without this share of its highest rows, and of its lowest. */
 const RARE_SHARE = 0.05;
@@ -20,7 +21,7 @@ export function valueRange(
   log: boolean,
   ignoreOutliers: boolean,
 ): Interval | null {
-  let range: Interval | null = null;
+  const range = emptyRange();
   for (const line of lines) {
     const { values, smoothed, newest } = valuesInView(line, window);
     const fence = (ignoreOutliers && fenceOf(values, newest, log)) || NO_FENCE;
@@ -28,14 +29,15 @@ export function valueRange(
       from: Math.max(fence.from, log ? Number.MIN_VALUE : -Number.MAX_VALUE),
       to: Math.min(fence.to, Number.MAX_VALUE),
     };
-    range = widened(widened(range, values, allowed), smoothed, allowed);
+    widen(range, values, allowed);
+    if (smoothed !== values) widen(range, smoothed, allowed);
 
     const edges = line.band ? [line.band.lower, line.band.upper] : [];
     const usual = edges.map((edge) => (edge.x === line.x ? withoutOutliers(edge, line, fence) : edge));
     const ofBand = valueRange(usual, window, log, ignoreOutliers);
-    if (ofBand) range = widened(range, Float64Array.of(ofBand.from, ofBand.to), NO_FENCE);
+    if (ofBand) widen(range, Float64Array.of(ofBand.from, ofBand.to), NO_FENCE);
   }
-  return range;
+  return range.from <= range.to ? range : null;
 }
 
 /** A group's band is smoothed, so the tail of a spike would pass for a level that it holds. Its centre tells. */
@@ -48,6 +50,9 @@ function withoutOutliers(edge: Line, centre: Line, { from, to }: Interval): Line
 /** Those of the rows in the window; or, for a window between two points, of the segment that crosses it. */
 function valuesInView(line: Line, { from, to }: Interval) {
   const { x } = line;
+  if (rowsOutside(x, from, to).length === 0)
+    return { values: line.values, smoothed: line.smoothed, newest: line.values.at(-1) ?? Number.NaN };
+
   const values = new Float64Array(x.length);
   const smoothed = new Float64Array(x.length);
   let count = 0;
@@ -88,25 +93,13 @@ function fenceOf(values: Float64Array, newest: number, log: boolean): Interval |
 /** The highest (1) or lowest (-1) level in `rare` that the values hold; or else its inner end. */
 function furthestHeld(values: Float64Array, rare: Interval, direction: 1 | -1): number {
   const inner = direction > 0 ? rare.from : rare.to;
-  const rows: number[] = [];
+  const beyond = direction > 0 ? rowsOutside(values, -Infinity, inner) : rowsOutside(values, inner, Infinity);
+  const rows = beyond.filter((row) => values[row] >= rare.from && values[row] <= rare.to);
   let furthest = inner * direction;
-  for (let row = 0; row < values.length; row++) {
-    if (!(values[row] >= rare.from && values[row] <= rare.to) || values[row] === inner) continue;
-    rows.push(row);
-    if (rows.length < HELD.rows || row - rows[rows.length - HELD.rows] >= HELD.within) continue;
-    const level = Math.min(...rows.slice(-HELD.rows).map((each) => values[each] * direction));
+  for (let end = HELD.rows; end <= rows.length; end++) {
+    if (rows[end - 1] - rows[end - HELD.rows] >= HELD.within) continue;
+    const level = Math.min(...rows.slice(end - HELD.rows, end).map((row) => values[row] * direction));
     furthest = Math.max(furthest, level);
   }
   return furthest * direction;
-}
-
-function widened(range: Interval | null, values: Float64Array, allowed: Interval): Interval | null {
-  let from = range?.from ?? Infinity;
-  let to = range?.to ?? -Infinity;
-  for (let index = 0; index < values.length; index++) {
-    const value = values[index];
-    if (value < from && value >= allowed.from && value <= allowed.to) from = value;
-    if (value > to && value >= allowed.from && value <= allowed.to) to = value;
-  }
-  return from <= to ? { from, to } : null;
 }
