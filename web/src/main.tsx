@@ -7,9 +7,9 @@ import { resumeHolds } from "./state/jobs";
 import { followServer, loadCatalog, useServer } from "./state/server";
 import { followViewLinks } from "./state/viewLinks";
 import { startWorkspaceSync, useSaved } from "./state/workspaceSync";
-import { holdAfterwards } from "./ui/Afterwards";
+import { barsKeepTheirHeight, holdAfterwards } from "./ui/Afterwards";
 import { revealCutText } from "./ui/cutText";
-import { afterHeadStart } from "./views/scalars/headStart";
+import { afterFirstChart } from "./views/scalars/headStart";
 
 loadCatalog();
 startWorkspaceSync();
@@ -29,8 +29,11 @@ function show(): void {
   const root = createRoot(element);
   const mountTheRest = holdAfterwards();
   flushSync(() => root.render(<App />));
-  mountTheRest();
-  void afterHeadStart().then(followServer);
+  const firstChart = afterFirstChart();
+  // A bar that grew after the first paint would push the chart down.
+  if (barsKeepTheirHeight()) void firstChart.then(mountTheRest);
+  else mountTheRest();
+  void firstChart.then(followServer);
 }
 
 function showIfReady(): void {

@@ -15,7 +15,7 @@ import { Sidebar } from "../ui/Sidebar";
 import { OpeningView } from "../ui/saved/OpeningView";
 import { SaveNotice } from "../ui/saved/SaveNotice";
 import { VIEWS } from "../views/registry";
-import { Header } from "./Header";
+import { HeaderControls } from "./Header";
 import "../ui/shell.css";
 
 /** In a narrower frame the run list would squeeze the charts, so it starts closed. */
@@ -55,16 +55,18 @@ export function App() {
 
   return (
     <div className="app">
-      <Afterwards>
-        <Header
-          tabs={tabs}
-          current={view}
-          sidebarOpen={sidebarOpen}
-          onToggleSidebar={() => setSidebarChoice(!sidebarOpen)}
-        />
-        {view.id !== DEBUG_VIEW && <HoldNotice />}
-        <SaveNotice />
-      </Afterwards>
+      <header className="header">
+        <Afterwards>
+          <HeaderControls
+            tabs={tabs}
+            current={view}
+            sidebarOpen={sidebarOpen}
+            onToggleSidebar={() => setSidebarChoice(!sidebarOpen)}
+          />
+        </Afterwards>
+      </header>
+      {view.id !== DEBUG_VIEW && <HoldNotice />}
+      <SaveNotice />
       <div className="app-body">
         {sidebarOpen && (
           <Sidebar label="Runs" listName="run list">

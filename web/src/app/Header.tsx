@@ -20,14 +20,14 @@ interface Props {
   onToggleSidebar(): void;
 }
 
-export function Header({ tabs, current, sidebarOpen, onToggleSidebar }: Props) {
+export function HeaderControls({ tabs, current, sidebarOpen, onToggleSidebar }: Props) {
   const source = useServer(({ catalog }) => catalog?.title || catalog?.roots.join(", "));
   const readsBuckets = useServer(({ catalog }) => catalog?.roots.some((root) => !root.startsWith("/")));
   const isDark = useTheme() === "dark";
   const ownList = useOwnListOnShow();
   const list = ownList ?? { label: "Run list", isOpen: sidebarOpen, toggle: onToggleSidebar };
   return (
-    <header className="header">
+    <>
       <IconButton
         icon="sidebar"
         label={list.label}
@@ -71,6 +71,6 @@ export function Header({ tabs, current, sidebarOpen, onToggleSidebar }: Props) {
           onClick={toggleTheme}
         />
       </div>
-    </header>
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type ReactNode, type Ref, useState } from "react";
 import { toggled } from "../../state/collections";
+import { Afterwards } from "../../ui/Afterwards";
 import { ErrorBoundary } from "../../ui/ErrorBoundary";
 import { Icon, IconButton } from "../../ui/Icon";
 import { CardBadge } from "../attention/CardBadge";
@@ -67,21 +68,23 @@ export function CardFrame({ ref, card, isFullScreen, hint, keyActions, children 
         </h3>
         <Description text={description} />
         {hint}
-        <CardBadge card={card} />
-        <div className="card-buttons">
-          <div ref={setActionsSlot} className="card-actions" />
-          {!card.isPreview && (
-            <div className="card-actions">
-              <ChartButtons card={card} />
-              <IconButton icon="pin" label="Pin" aria-pressed={isPinned} onClick={() => togglePin(id)} />
-              <IconButton
-                icon={isFullScreen ? "close" : "fullScreen"}
-                label={isFullScreen ? "Close" : "Full screen"}
-                onClick={() => toggleFullScreen(id)}
-              />
-            </div>
-          )}
-        </div>
+        <Afterwards>
+          <CardBadge card={card} />
+          <div className="card-buttons">
+            <div ref={setActionsSlot} className="card-actions" />
+            {!card.isPreview && (
+              <div className="card-actions">
+                <ChartButtons card={card} />
+                <IconButton icon="pin" label="Pin" aria-pressed={isPinned} onClick={() => togglePin(id)} />
+                <IconButton
+                  icon={isFullScreen ? "close" : "fullScreen"}
+                  label={isFullScreen ? "Close" : "Full screen"}
+                  onClick={() => toggleFullScreen(id)}
+                />
+              </div>
+            )}
+          </div>
+        </Afterwards>
       </header>
       <CardIdContext value={id}>
         <ActionsSlotContext value={actionsSlot}>

@@ -1,5 +1,6 @@
 import type { MouseEvent } from "react";
 import { toggled } from "../../state/collections";
+import { Afterwards } from "../../ui/Afterwards";
 import { formatCount } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import type { CardEntry } from "./data/cards";
@@ -28,28 +29,30 @@ export function KindBar({ all, ofSelectedRuns }: Props) {
   if (kinds.length < 2) return null;
   return (
     <fieldset className="kind-bar" data-crowded={kinds.length > MOST_AT_EASE} aria-label="Kinds of card">
-      <button
-        type="button"
-        aria-pressed={chosen.length === 0}
-        onClick={() => useScalarSettings.setState({ kinds: [] })}
-      >
-        All kinds
-      </button>
-      {kinds.map((kind) => (
+      <Afterwards>
         <button
-          key={kind}
           type="button"
-          aria-pressed={chosen.includes(kind)}
-          title={`${KINDS[kind].title}: show only this kind. With Shift, add or remove it.`}
-          onClick={(event) => choose(kind, event)}
+          aria-pressed={chosen.length === 0}
+          onClick={() => useScalarSettings.setState({ kinds: [] })}
         >
-          <Icon name={KINDS[kind].icon} />
-          <span className="kind-title">{KINDS[kind].title}</span>{" "}
-          <span className="kind-count">
-            {formatCount(ofSelectedRuns.filter((card) => card.kind === kind).length)}
-          </span>
+          All kinds
         </button>
-      ))}
+        {kinds.map((kind) => (
+          <button
+            key={kind}
+            type="button"
+            aria-pressed={chosen.includes(kind)}
+            title={`${KINDS[kind].title}: show only this kind. With Shift, add or remove it.`}
+            onClick={(event) => choose(kind, event)}
+          >
+            <Icon name={KINDS[kind].icon} />
+            <span className="kind-title">{KINDS[kind].title}</span>{" "}
+            <span className="kind-count">
+              {formatCount(ofSelectedRuns.filter((card) => card.kind === kind).length)}
+            </span>
+          </button>
+        ))}
+      </Afterwards>
     </fieldset>
   );
 }

@@ -60,11 +60,9 @@ export function ScalarsView({ catalog }: ViewProps) {
   if (all.length === 0 && layouts.error === null) return emptyState();
   return (
     <>
-      <Afterwards>
-        <Toolbar />
-        <KindBar all={all} ofSelectedRuns={ofRuns} />
-        <HeldBackNotice />
-      </Afterwards>
+      <Toolbar />
+      <KindBar all={all} ofSelectedRuns={ofRuns} />
+      <HeldBackNotice />
       {layouts.error !== null && (
         <p className="notice" role="alert">
           The custom charts could not be fetched: {layouts.error}
@@ -79,11 +77,13 @@ export function ScalarsView({ catalog }: ViewProps) {
       ) : (
         emptyState()
       )}
-      {/* It arrives after the cards, which it would push down from above. */}
-      <AttentionNotice />
-      {fullScreen && <FullScreen catalog={catalog} card={fullScreen} />}
-      {!fullScreen && <LossNotice />}
-      <ChartDialogs catalog={catalog} />
+      <Afterwards>
+        {/* It arrives after the cards, which it would push down from above. */}
+        <AttentionNotice />
+        {fullScreen && <FullScreen catalog={catalog} card={fullScreen} />}
+        {!fullScreen && <LossNotice />}
+        <ChartDialogs catalog={catalog} />
+      </Afterwards>
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { Afterwards } from "../../ui/Afterwards";
 import { HelpButton } from "../../ui/HelpButton";
 import { IconButton } from "../../ui/Icon";
 import { SearchBox } from "../../ui/SearchBox";
@@ -11,12 +12,22 @@ import { CARD_SIZES, resetAllZooms, useScalarSettings } from "./settings";
 const set = useScalarSettings.setState;
 
 export function Toolbar() {
+  return (
+    <div className="toolbar">
+      <Afterwards>
+        <Controls />
+      </Afterwards>
+    </div>
+  );
+}
+
+function Controls() {
   const { tagSearch, linked, zoom, xZooms, yZooms, collapsed, cardSize } = useScalarSettings();
   const isZoomed = zoom !== null || xZooms.size > 0 || yZooms.size > 0;
   const nextSize = CARD_SIZES[(CARD_SIZES.indexOf(cardSize) + 1) % CARD_SIZES.length];
 
   return (
-    <div className="toolbar">
+    <>
       <SearchBox label="Search tags" search={tagSearch} onChange={(tagSearch) => set({ tagSearch })} />
       <NewChartButton />
       <ChartControls />
@@ -42,6 +53,6 @@ export function Toolbar() {
         />
         <HelpButton topics={HELP_TOPICS} />
       </div>
-    </div>
+    </>
   );
 }

@@ -2,6 +2,7 @@ import { type KeyboardEvent, useEffect, useEffectEvent, useLayoutEffect, useMemo
 import { openDump } from "../../../state/debugLink";
 import { useHighlightedRun } from "../../../state/runs";
 import { useTheme } from "../../../state/theme";
+import { Afterwards } from "../../../ui/Afterwards";
 import { freshContext, INKS } from "../../../ui/plot/canvas";
 import { AttentionMarks } from "../../attention/AttentionMarks";
 import { useCaptures } from "../data/captures";
@@ -131,9 +132,11 @@ export function Chart({ id, title, scene, section, isFullScreen, onPainted }: Pr
         {...handlers}
       />
       <canvas ref={overlayCanvas} className="chart-overlay" hidden={!hasOverlay} />
-      <TraceMarks scene={scene} />
-      <CaptureMarks scene={scene} captures={captures} />
-      <AttentionMarks scene={scene} tag={title} />
+      <Afterwards>
+        <TraceMarks scene={scene} />
+        <CaptureMarks scene={scene} captures={captures} />
+        <AttentionMarks scene={scene} tag={title} />
+      </Afterwards>
       {focus && pointer && (
         <Tooltip
           scene={scene}

@@ -1,16 +1,26 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useLayoutEffect, useMemo, useRef } from "react";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Catalog } from "../../../api/catalog";
 import { useSize } from "../../../ui/useSize";
 import { useChartWork } from "../../charts/store";
 import { Card, isLineChart } from "../Card";
 import { type CardSize, useScalarSettings } from "../settings";
-import { anchoredScroll, HEADING_HEIGHT_PX, layOut, type Row, widthOf } from "./layout";
+import {
+  anchoredScroll,
+  HEADING_HEIGHT_PX,
+  heightOf,
+  layOut,
+  type Row,
+  rowsInSight,
+  widthOf,
+} from "./layout";
 import { SectionHeading } from "./SectionHeading";
 import { MATCHES_KEY, PINNED_KEY, type Section } from "./sections";
 import { useFirstChartAlone } from "./useFirstChartAlone";
 
 const GAP_PX = 8;
+/** Mounted just out of sight, without fetching, so that Tab always has somewhere to go. */
+const SPARE_ROWS = 2;
 
 const CARD_PX: Record<CardSize, { minWidth: number; height: number }> = {
   small: { minWidth: 250, height: 206 },
@@ -49,41 +59,35 @@ export function CardGrid({ catalog, sections, isCovered }: Props) {
     return layOut(sections, isCollapsed, columns, cardPx.height + GAP_PX);
   }, [usableWidth, sections, collapsed, flipped, columns, cardPx]);
 
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: (index) => rows[index].height,
-    // A new function here is what makes the virtualizer read the heights again.
-    getItemKey: useCallback((index: number) => rows[index].top, [rows]),
-    // Mounted just out of sight, without fetching, so that Tab always has somewhere to go.
-    overscan: 2,
-  });
-
+  // Each row's place is known, so a virtualizer would only delay the first chart.
+  const [scrollTop, setScrollTop] = useState(0);
   const previous = useRef({ rows, search, kinds });
   useLayoutEffect(() => {
-    const top = anchoredScroll(previous.current.rows, rows, virtualizer.scrollOffset ?? 0);
-    const wanted = search === previous.current.search && kinds === previous.current.kinds ? top : 0;
-    if (wanted !== virtualizer.scrollOffset) scroller.current?.scrollTo({ top: wanted });
+    const before = previous.current;
     previous.current = { rows, search, kinds };
-  }, [rows, search, kinds, virtualizer]);
+    const isSameList = search === before.search && kinds === before.kinds;
+    if (isSameList && rows === before.rows) return;
+    const wanted = isSameList ? anchoredScroll(before.rows, rows, scrollTop) : 0;
+    if (wanted !== scrollTop) scroller.current?.scrollTo({ top: wanted });
+  }, [rows, search, kinds, scrollTop]);
 
   const revealed = useChartWork((work) => work.revealed);
   useLayoutEffect(() => {
     if (revealed === null || !scroller.current || rows.length === 0) return;
     const row = rows.find(({ cards }) => cards.some(({ card }) => card.id === revealed));
-    const { scrollTop, clientHeight } = scroller.current;
-    if (row && (row.top < scrollTop || row.top + row.height > scrollTop + clientHeight))
+    const { scrollTop: top, clientHeight } = scroller.current;
+    if (row && (row.top < top || row.top + row.height > top + clientHeight))
       scroller.current.scrollTo({ top: row.top - HEADING_HEIGHT_PX });
     useChartWork.setState({ revealed: null });
   }, [revealed, rows]);
 
-  const items = virtualizer.getVirtualItems();
-  const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
+  const { start, end } = rowsInSight(rows, scrollTop, size?.height ?? 0);
+  const firstMounted = Math.max(start - SPARE_ROWS, 0);
   const firstChart = rows
-    .slice(startIndex, isCovered ? 0 : endIndex + 1)
+    .slice(start, isCovered ? 0 : end)
     .flatMap((row) => row.cards)
     .find(({ card }) => isLineChart(card));
-  const isAlone = useFirstChartAlone(items.length > 0 ? firstChart !== undefined : null);
+  const isAlone = useFirstChartAlone(rows.length > 0 ? firstChart !== undefined : null);
 
   // Cells are siblings with keys of their own, so a card keeps its chart when it moves to another row.
   function cellsOf(row: Row, isVisible: boolean) {
@@ -115,11 +119,17 @@ export function CardGrid({ catalog, sections, isCovered }: Props) {
   }
 
   return (
-    <div ref={scroller} className="card-grid">
-      <div style={{ height: virtualizer.getTotalSize() }}>
-        {items.flatMap(({ index }) =>
-          cellsOf(rows[index], !isCovered && index >= startIndex && index <= endIndex),
-        )}
+    <div
+      ref={scroller}
+      className="card-grid"
+      // Before the frame is painted, or a quick scroll would show bare ground.
+      onScroll={({ currentTarget }) => flushSync(() => setScrollTop(currentTarget.scrollTop))}
+    >
+      <div style={{ height: heightOf(rows) }}>
+        {rows.slice(firstMounted, end + SPARE_ROWS).flatMap((row, offset) => {
+          const index = firstMounted + offset;
+          return cellsOf(row, !isCovered && index >= start && index < end);
+        })}
       </div>
     </div>
   );

@@ -3,7 +3,7 @@ import { NO_SEARCH } from "../../../state/search";
 import { numbered } from "../../../testing/samples";
 import type { CardEntry } from "../data/cards";
 import { cardId, type DashboardKind } from "../kinds";
-import { anchoredScroll, layOut, type Row } from "./layout";
+import { anchoredScroll, layOut, type Row, rowsInSight } from "./layout";
 import { findSections, pinnedCards } from "./sections";
 
 function cardOf(tag: string, kind: DashboardKind = "scalars"): CardEntry {
@@ -81,4 +81,13 @@ test("pinning a card leaves the view where it was", () => {
   const after = rowsOf(tags, ["a/20"]);
   expect(anchoredScroll(before, after, before[5].top + 7)).toBe(after[7].top + 7);
   expect(anchoredScroll(before, after, 0)).toBe(0);
+});
+
+test("the rows in sight are those that the pane touches, even just after rows have gone", () => {
+  // A heading of 26 pixels, and then ten rows of 100.
+  const rows = rowsOf(numbered("a/", 30));
+  expect(rowsInSight(rows, 0, 226)).toEqual({ start: 0, end: 3 });
+  expect(rowsInSight(rows, 126, 201)).toEqual({ start: 2, end: 5 });
+  expect(rowsInSight(rows, 5000, 200)).toEqual({ start: 9, end: 11 });
+  expect(rowsInSight([], 5000, 200)).toEqual({ start: 0, end: 0 });
 });

@@ -89,6 +89,20 @@ export function layOut(
   return rows;
 }
 
+export function heightOf(rows: readonly Row[]): number {
+  const last = rows.at(-1);
+  return last ? last.top + last.height : 0;
+}
+
+/** From the first row that shows, up to the first that is below the pane. */
+export function rowsInSight(rows: readonly Row[], scrollTop: number, paneHeight: number) {
+  // When rows go, the pane tells of its new place only a frame later.
+  const top = Math.min(scrollTop, Math.max(heightOf(rows) - paneHeight, 0));
+  const start = rows.findIndex((row) => row.top + row.height > top);
+  const end = rows.findIndex((row) => row.top >= top + paneHeight);
+  return { start: Math.max(start, 0), end: end < 0 ? rows.length : end };
+}
+
 /**
  * Where to scroll so that what was at the top stays there when rows come and go above it, as they do when a
  * card is pinned or a job logs a new tag.

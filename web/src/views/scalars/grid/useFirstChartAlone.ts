@@ -1,8 +1,5 @@
 import { useEffect, useState } from "react";
-import { afterHeadStart } from "../headStart";
-
-/** The other cards would not ask for their points sooner than this anyway: see `cardRequests`. */
-const LONGEST_MS = 150;
+import { afterFirstChart } from "../headStart";
 
 let isOver = false;
 
@@ -15,12 +12,8 @@ export function useFirstChartAlone(hasChart: boolean | null): boolean {
   useEffect(() => {
     if (!isAlone || hasChart === null) return;
     isOver = true;
-    const end = () => setIsAlone(false);
-    if (!hasChart) return end();
-    // A task that is queued from within a frame runs once that frame has gone to the screen.
-    void afterHeadStart().then(() => requestAnimationFrame(() => setTimeout(end)));
-    const timer = setTimeout(end, LONGEST_MS);
-    return () => clearTimeout(timer);
+    if (hasChart) void afterFirstChart().then(() => setIsAlone(false));
+    else setIsAlone(false);
   }, [isAlone, hasChart]);
   return isAlone && hasChart === true;
 }
