@@ -29,6 +29,8 @@ from bench.settings import TENSORGLASS, Settings
 from tensorglass import SummaryWriter
 
 PAGES = 200
+# The others read only the headers, since unpacking every reply would take the server's cores.
+PAGES_FOR_ONE_THAT_UNPACKS = 40
 RUNS = 100
 TAGS = [f"metric{tag}" for tag in range(6)]
 EARLIER_STEPS = 2000
@@ -81,7 +83,10 @@ class Outcome:
 
 async def watch(port: int, views: list[list[Chart]], steps: int, trainer: Connection) -> Outcome:
     tally = Tally()
-    pages = [Page(port, charts, tally) for charts in views]
+    pages = [
+        Page(port, charts, tally, unpacks=index % PAGES_FOR_ONE_THAT_UNPACKS == 0)
+        for index, charts in enumerate(views)
+    ]
     tasks: list[asyncio.Task[None]] = []
 
     def has_points(page: Page, charts: list[Chart], count: int) -> bool:
@@ -161,9 +166,7 @@ def measure_crowd(shown: int, seconds: int) -> Row:
 
             def note(request: Any) -> None:
                 if request.url.endswith("api/scalars/chart"):
-                    # The clients check every reply, and unpacking it would take the server's cores.
-                    chart = request.post_data_json | {"packed": False}
-                    asked[chart["tag"]] = chart
+                    asked[request.post_data_json["tag"]] = request.post_data_json
 
             def wait_until_drawn(points: int) -> None:
                 cards = page.locator(f'[data-card-tag][data-drawn-points="{points}"]')

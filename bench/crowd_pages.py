@@ -14,6 +14,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from bench.packed_columns import wide_columns
+
 CHARTS_IN_FLIGHT = 4
 SHORTEST_REFRESH_SECONDS = 0.1
 ATTENTION_SECONDS = 1.0
@@ -24,7 +28,7 @@ WORKSPACE_SECONDS = 2.0
 class Tally:
     chart_seconds: list[float] = field(default_factory=list)
     chart_bytes: int = 0
-    # From a chart's newest point being logged to the chart's being replaced.
+    # From a chart's newest point being logged to the chart's being replaced, on pages that unpack.
     ages: list[float] = field(default_factory=list)
     # Lines that lacked a point before their last, or had fewer than before.
     faulty_lines: int = 0
@@ -80,8 +84,11 @@ class Page:
     BUFFER_BYTES = 8 << 20
     _buffers: list[bytearray] = []  # noqa: RUF012 - all pages share them
 
-    def __init__(self, port: int, charts: list[dict[str, Any]], tally: Tally) -> None:
+    def __init__(
+        self, port: int, charts: list[dict[str, Any]], tally: Tally, *, unpacks: bool
+    ) -> None:
         self._port, self._charts, self._tally = port, charts, tally
+        self._unpacks = unpacks
         self._runs = set(charts[0]["runs"])
         self._idle: list[Connection] = []
         self._slots = asyncio.Semaphore(CHARTS_IN_FLIGHT)
@@ -163,17 +170,21 @@ class Page:
         """Every run logs the steps from 0 on, so a line's last step tells how long it must be."""
         columns = 4 + struct.unpack_from("<I", reply)[0]
         header = json.loads(bytes(reply[4:columns]))
-        column_bytes = 8 * header["rows"]
-        steps = reply[columns : columns + column_bytes].cast("q")
-        times = reply[columns + column_bytes : columns + 2 * column_bytes].cast("d")
-        known, newest = self.points[tag], 0.0
+        known = self.points[tag]
         for line in header["lines"]:
-            last = line["first_row"] + line["rows"] - 1
-            is_sound = steps[last] + 1 == line["points"] >= known.get(line["run"], 0)
-            self._tally.faulty_lines += not is_sound
+            self._tally.faulty_lines += line["points"] < known.get(line["run"], 0)
             known[line["run"]] = line["points"]
-            newest = max(newest, times[last])
+        self._tally.faulty_lines += header["extent"][1] + 1 != max(known.values())
         self._tally.chart_bytes += len(reply)
+        if self._unpacks:
+            self._check_columns(tag, header, reply[columns:])
+
+    def _check_columns(self, tag: str, header: dict[str, Any], packed: memoryview) -> None:
+        columns = wide_columns(packed, header["rows"])
+        steps, times = next(columns).view(np.int64), next(columns).view(np.float64)
+        for line in header["lines"]:
+            last_step = int(steps[line["first_row"] + line["rows"] - 1])
+            self._tally.faulty_lines += last_step + 1 != line["points"]
         if tag in self._newest:
             self._tally.ages.append(time.time() - self._newest[tag])
-        self._newest[tag] = newest
+        self._newest[tag] = float(times.max())
