@@ -1,7 +1,8 @@
 #include "cli/demo/live_run.h"
 
+#include <unistd.h>
+
 #include <chrono>
-#include <cstdio>
 #include <utility>
 
 #include <fmt/format.h>
@@ -108,12 +109,12 @@ void LiveRun::Hold(const StepCapture& capture, Cause cause, std::vector<std::str
     const News news = desk_.WaitInPause(kLongestWait);
     is_paused = news != News::kOver && news != News::kUnseen;
     if (news != News::kRewrite) continue;
-    // Every value is kept already, so only a new folder calls for anything but the answer.
+    // The capture has every value already, so a viewer's wish to keep some needs only to be taken.
     desk_.Keep();
     path = desk_.WaitForCapturePath(kLongestWait).value_or(path);
     desk_.RenewPause(WritePausedStep(path, capture));
   }
-  std::remove(path.c_str());
+  unlink(path.c_str());
 }
 
 }  // namespace tensorglass::demo
