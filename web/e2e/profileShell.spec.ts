@@ -1,6 +1,6 @@
 // Choosing a profile, what is said when one is missing or damaged, and the links with the graph.
 
-import { appendFileSync, readFileSync, truncateSync } from "node:fs";
+import { appendFileSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { writeTrace } from "./support/chromeTrace";
 import { test as base, expect } from "./support/fixtures";
@@ -108,6 +108,13 @@ test("a stale link says what is missing, and offers the latest profile", async (
   await expect(page.getByRole("alert")).toContainText("gone.json");
   await dashboard.button("Open the latest profile").click();
   await timeline.pointOf("aten::mm");
+});
+
+test("when the latest profile does not open, it is not offered", async ({ dashboard, page }) => {
+  writeFileSync(path.join(dashboard.logdir, "cut.pt.trace.json"), '{"traceEvents":[{"ph":');
+  await dashboard.open("#view=profile");
+  await expect(page.getByRole("alert")).toContainText("cut off");
+  await expect(dashboard.button("Open the latest profile")).toBeHidden();
 });
 
 test("an op leads to its node in the graph, and the node back to its slice", async ({

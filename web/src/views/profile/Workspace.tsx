@@ -9,10 +9,12 @@ import { FlameTab } from "./analysis/FlameTab";
 import { MemoryTab } from "./analysis/MemoryTab";
 import { OpsTab } from "./analysis/OpsTab";
 import { OverviewTab } from "./analysis/OverviewTab";
+import { idsOf } from "./choice";
 import { chooseTraces, type Tab, useProfileSettings } from "./settings";
 import { Toolbar } from "./Toolbar";
 import { TimelineTab } from "./timeline/TimelineTab";
 import { useProfile } from "./useProfile";
+import { useSelectedProfiles } from "./useSelectedProfiles";
 
 export interface TabProps {
   profile: Profile;
@@ -46,6 +48,8 @@ export function Workspace({ listed, traceIds }: Omit<TabProps, "profile">) {
   const { profile, progress, error, retry } = useProfile(traceIds, listed);
   const tab = useProfileSettings((settings) => settings.tab);
   const Pane = PANES[tab];
+  const latest = useSelectedProfiles(listed, traceIds).favoured.at(-1);
+  const isLatest = latest !== undefined && String(idsOf(latest)) === String(traceIds);
   return (
     <>
       <Toolbar listed={listed} traceIds={traceIds} profile={profile} />
@@ -64,9 +68,11 @@ export function Workspace({ listed, traceIds }: Omit<TabProps, "profile">) {
             <button type="button" className="outlined" onClick={retry}>
               Try again
             </button>
-            <button type="button" className="link" onClick={() => chooseTraces([])}>
-              Open the latest profile
-            </button>
+            {!isLatest && (
+              <button type="button" className="link" onClick={() => chooseTraces([])}>
+                Open the latest profile
+              </button>
+            )}
           </p>
         </Placeholder>
       )}
