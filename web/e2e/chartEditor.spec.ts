@@ -43,6 +43,10 @@ test("a chart is made of a pick, a regex and an expression, and stays in the add
 
   await press("Add expression");
   await page.keyboard.type("val");
+  await expect(page.getByRole("listbox")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("listbox")).toBeHidden();
+  await page.keyboard.press("Control+Space");
   await page.keyboard.press("Tab");
   await page.keyboard.type(' - "tr');
   await page.keyboard.press("ArrowDown");

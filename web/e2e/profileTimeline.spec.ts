@@ -108,6 +108,8 @@ test("a slice tells its times and arguments, and keys lead to its neighbours", a
   await timeline.expectSelected("cudaLaunchKernel", "200 µs");
   await page.keyboard.press("]");
   await timeline.expectSelected("gemm_kernel", "300 µs");
+  await page.keyboard.press("[");
+  await timeline.expectSelected("cudaLaunchKernel", "200 µs");
 
   await timeline.click("on the GPU");
   await expect(timeline.fact("Self time")).toHaveText("Not counted in any total");
