@@ -134,7 +134,7 @@ inline void EventScanner::ExpectFrameOf(std::string_view record, const EventHead
 }
 
 void EventScanner::Stage(Lane& lane, const Point& point) {
-  if (!std::exchange(lane.slot->has_staged, true)) staged_since_marker_.push_back(lane.slot);
+  if (lane.staged.size() == 0) staged_since_marker_.push_back(lane.slot);
   while (!staging_.Push(lane.staged, point)) Seal(*lane.slot);
 }
 
@@ -231,7 +231,6 @@ void EventScanner::AddItem(Slot& slot, std::string_view plugin, std::string_view
 void EventScanner::AddMarker(uint64_t offset) {
   for (Slot* slot : staged_since_marker_) {
     Seal(*slot);
-    slot->has_staged = false;
     slot->lane.frame = &ScalarFrame::kNone;  // So that its next point passes through Stage.
   }
   staged_since_marker_.clear();
@@ -277,7 +276,7 @@ TagContents EventScanner::TakeContents(Slot& slot) {
   slot.lane.layout.Forget();
   slot.lane.frame = &ScalarFrame::kNone;
   slot.lane.staged = {};
-  slot.seen = slot.has_staged = false;
+  slot.seen = false;
   return std::exchange(slot.contents, {});
 }
 

@@ -48,8 +48,7 @@ class EventScanner {
     Lane& lane;
     std::string logged_tag;
     TagId tag;
-    bool seen = false;        // In the current scan, which the next members are of.
-    bool has_staged = false;  // Since the last marker.
+    bool seen = false;  // In the current scan, which the next two members are of.
     TagContents contents;
     std::vector<std::pair<std::string, std::vector<Item>>> items;  // By plugin.
   };
