@@ -29,8 +29,8 @@ from bench.settings import TENSORGLASS, Settings
 from tensorglass import SummaryWriter
 
 PAGES = 200
-# The others read only the headers, since unpacking every reply would take the server's cores.
-PAGES_FOR_ONE_THAT_UNPACKS = 40
+# The others read only the headers, since the replies come to gigabytes.
+PAGES_FOR_ONE_THAT_UNPACKS = 100
 RUNS = 100
 TAGS = [f"metric{tag}" for tag in range(6)]
 EARLIER_STEPS = 2000
@@ -116,6 +116,8 @@ async def watch(port: int, views: list[list[Chart]], steps: int, trainer: Connec
         return not behind or time.monotonic() > deadline
 
     await until(has_settled, 0.5)
+    for page in pages:
+        page.check_kept_replies()
     return Outcome(tally, len(behind))
 
 

@@ -5,7 +5,9 @@ follows beside its charts: the catalog, findings, marks and the workspace.
 """
 
 import asyncio
+import functools
 import json
+import mmap
 import re
 import socket
 import struct
@@ -34,6 +36,18 @@ class Tally:
     faulty_lines: int = 0
 
 
+def split_header(reply: memoryview) -> tuple[bytes, memoryview]:
+    end = 4 + struct.unpack_from("<I", reply)[0]
+    return bytes(reply[4:end]), reply[end:]
+
+
+@functools.lru_cache(maxsize=64)  # Pages that show the same runs get the same replies.
+def read_lengths(header: bytes) -> tuple[dict[int, int], float]:
+    """The points of each run's line, and the last step of any."""
+    fields = json.loads(header)
+    return {line["run"]: line["points"] for line in fields["lines"]}, fields["extent"][1]
+
+
 class Connection:
     """Reads into one buffer, since the replies come to gigabytes and the cores are the server's."""
 
@@ -41,7 +55,7 @@ class Connection:
         self._socket = socket.create_connection(("127.0.0.1", port))
         self._socket.setblocking(False)
 
-    async def ask(self, target: str, body: bytes, headers: str, buffer: bytearray) -> memoryview:
+    async def ask(self, target: str, body: bytes, headers: str, buffer: mmap.mmap) -> memoryview:
         loop = asyncio.get_running_loop()
         head = (
             f"{'POST' if body else 'GET'} {target} HTTP/1.1\r\nHost: localhost\r\n{headers}"
@@ -57,7 +71,7 @@ class Connection:
             if not start and (start := buffer.find(b"\r\n\r\n", 0, filled) + 1):
                 start += 3
                 length = re.search(rb"Content-Length: (\d+)", view[:start])
-                if length is None or not buffer.startswith(b"HTTP/1.1 20"):
+                if length is None or not buffer[:start].startswith(b"HTTP/1.1 20"):
                     raise SystemExit(f"{target} failed: {bytes(view[:filled])!r}")
                 end = start + int(length[1])
         return view[start:end]
@@ -82,7 +96,8 @@ class Refresher:
 
 class Page:
     BUFFER_BYTES = 8 << 20
-    _buffers: list[bytearray] = []  # noqa: RUF012 - all pages share them
+    # Mapped, since clearing a new one would delay other replies, and so call for yet more.
+    _buffers: list[mmap.mmap] = []  # noqa: RUF012 - all pages share them
 
     def __init__(
         self, port: int, charts: list[dict[str, Any]], tally: Tally, *, unpacks: bool
@@ -94,7 +109,8 @@ class Page:
         self._slots = asyncio.Semaphore(CHARTS_IN_FLIGHT)
         self._event: dict[str, Any] = {}
         self._workspace_revision = ""
-        self._newest: dict[str, float] = {}
+        # With their tags, and the Unix times at which they came.
+        self._kept_replies: list[tuple[str, float, bytes]] = []
         # By tag, then by run.
         self.points: dict[str, dict[int, int]] = {chart["tag"]: {} for chart in charts}
 
@@ -115,7 +131,11 @@ class Page:
         self, target: str, read: Callable[[memoryview], Any], body: object = None, headers: str = ""
     ) -> Any:
         connection = self._idle.pop() if self._idle else Connection(self._port)
-        buffer = self._buffers.pop() if self._buffers else bytearray(self.BUFFER_BYTES)
+        buffer = (
+            self._buffers.pop()
+            if self._buffers
+            else mmap.mmap(-1, self.BUFFER_BYTES, mmap.MAP_PRIVATE)
+        )
         encoded = b"" if body is None else json.dumps(body).encode()
         result = read(await connection.ask(target, encoded, headers, buffer))
         self._buffers.append(buffer)
@@ -168,23 +188,25 @@ class Page:
 
     def _check(self, tag: str, reply: memoryview) -> None:
         """Every run logs the steps from 0 on, so a line's last step tells how long it must be."""
-        columns = 4 + struct.unpack_from("<I", reply)[0]
-        header = json.loads(bytes(reply[4:columns]))
-        known = self.points[tag]
-        for line in header["lines"]:
-            self._tally.faulty_lines += line["points"] < known.get(line["run"], 0)
-            known[line["run"]] = line["points"]
-        self._tally.faulty_lines += header["extent"][1] + 1 != max(known.values())
+        lengths, last_step = read_lengths(split_header(reply)[0])
+        known, self.points[tag] = self.points[tag], lengths
+        self._tally.faulty_lines += sum(lengths.get(run, 0) < had for run, had in known.items())
+        self._tally.faulty_lines += last_step + 1 != max(lengths.values())
         self._tally.chart_bytes += len(reply)
         if self._unpacks:
-            self._check_columns(tag, header, reply[columns:])
+            self._kept_replies.append((tag, time.time(), bytes(reply)))
 
-    def _check_columns(self, tag: str, header: dict[str, Any], packed: memoryview) -> None:
-        columns = wide_columns(packed, header["rows"])
-        steps, times = next(columns).view(np.int64), next(columns).view(np.float64)
-        for line in header["lines"]:
-            last_step = int(steps[line["first_row"] + line["rows"] - 1])
-            self._tally.faulty_lines += last_step + 1 != line["points"]
-        if tag in self._newest:
-            self._tally.ages.append(time.time() - self._newest[tag])
-        self._newest[tag] = float(times.max())
+    def check_kept_replies(self) -> None:
+        """Once nothing is timed, since unpacking one would hold up all the pages."""
+        newest: dict[str, float] = {}
+        for tag, arrival, reply in self._kept_replies:
+            text, packed = split_header(memoryview(reply))
+            header = json.loads(text)
+            columns = wide_columns(packed, header["rows"])
+            steps, times = next(columns).view(np.int64), next(columns).view(np.float64)
+            for line in header["lines"]:
+                last_step = int(steps[line["first_row"] + line["rows"] - 1])
+                self._tally.faulty_lines += last_step + 1 != line["points"]
+            if tag in newest:
+                self._tally.ages.append(arrival - newest[tag])
+            newest[tag] = float(times.max())
