@@ -341,8 +341,9 @@ class Conversation {
       } catch (...) {
         failure = std::current_exception();
       }
-      commons_.pacer.AddHandlerTime(ThreadTime() - before);
+      commons_.pacer.EndHandler(ThreadTime() - before);
     };
+    commons_.pacer.BeginHandler();
     co_await RunOn(workers_, timed);
     if (failure) std::rethrow_exception(failure);
   }

@@ -18,6 +18,9 @@ constexpr auto kLongestGap = 100ms;
 // Refreshes take about a quarter of the server, which leaves queues short and room for what users ask.
 constexpr int kGapPerWork = 4;
 constexpr int kTurnsRemembered = 8;
+// The charts that two pages have in flight.
+constexpr int kBacklogHandlers = 8;
+constexpr auto kBacklogRest = 2ms;
 
 }  // namespace
 
@@ -42,6 +45,11 @@ EventPacer::Stream::~Stream() {
 EventPacer::EventPacer(Traffic& traffic)
     : traffic_(traffic), cores_(static_cast<int64_t>(AvailableCores())), mean_gap_(kFirstGap) {}
 
+void EventPacer::EndHandler(nanoseconds time) {
+  handler_nanoseconds_ += time.count();
+  --pending_handlers_;
+}
+
 std::optional<EventPacer::Clock::time_point> EventPacer::Advance() {
   const Clock::time_point now = Clock::now();
   if (now < rests_until_) return rests_until_;
@@ -50,10 +58,14 @@ std::optional<EventPacer::Clock::time_point> EventPacer::Advance() {
     next_ = streams_.begin();
     round_began_ = now;
   }
+  // A round's first charts are computed and the rest are shared, so the gaps before say nothing of its start.
+  const bool is_backlogged = streams_.size() > 1 && pending_handlers_ >= kBacklogHandlers;
+  if (is_backlogged && now < last_turn_ + kLongestGap) return now + kBacklogRest;
   bool has_told = false;
   while (!has_told && next_ != streams_.end()) has_told = (*next_++)->Tell();
   if (has_told) {
     needs_round_ = true;  // What it was told may be as old as the round.
+    last_turn_ = now;
     rests_until_ = now + GapAfterTurn();
   }
   if (next_ == streams_.end()) rests_until_ = std::max(rests_until_, round_began_ + kShortestRound);

@@ -15,7 +15,7 @@ std::chrono::nanoseconds ThreadTime();
 
 // Decides when each event stream is told of a change. A page that is told asks for all its charts, so the
 // streams take turns, spaced by what a turn has lately cost. Under load pages then refresh less often, and
-// each request is still answered at once. For the transport's thread alone, but for AddHandlerTime.
+// each request is still answered at once. For the transport's thread alone, but for EndHandler.
 class EventPacer {
  public:
   using Clock = std::chrono::steady_clock;
@@ -41,7 +41,9 @@ class EventPacer {
   explicit EventPacer(Traffic& traffic);
 
   void NoteChange() { needs_round_ = true; }
-  void AddHandlerTime(std::chrono::nanoseconds time) { handler_nanoseconds_ += time.count(); }
+  // As work is queued for the handlers' threads, and once it is done, with the processor time that it took.
+  void BeginHandler() { ++pending_handlers_; }
+  void EndHandler(std::chrono::nanoseconds time);
 
   // Gives the next stream its turn, if that is due. Returns when to call again; empty until the next change.
   std::optional<Clock::time_point> Advance();
@@ -57,6 +59,8 @@ class EventPacer {
   bool needs_round_ = false;
   Clock::time_point round_began_;
   Clock::time_point rests_until_;
+  Clock::time_point last_turn_;
+  std::atomic<int> pending_handlers_ = 0;
   std::atomic<int64_t> handler_nanoseconds_ = 0;
   std::chrono::nanoseconds work_at_last_turn_{0};
   std::chrono::nanoseconds mean_gap_;
