@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -46,9 +47,12 @@ class RestartJudge {
   Verdict Judge(size_t file, uint64_t offset) const;
 
  private:
+  class Markers;
+
   const Run& run_;
-  // For each file: the lowest step restarted from by each of its markers or later, and then by later files.
-  std::vector<std::vector<std::optional<int64_t>>> lowest_steps_;
+  std::shared_ptr<const Markers> markers_;
+  // For each file: the lowest step restarted from after its end.
+  std::vector<std::optional<int64_t>> lowest_steps_after_;
 };
 
 }  // namespace tensorglass
