@@ -49,6 +49,27 @@ void AddAttribute(std::string_view name, std::string_view value, NodeDef& def) {
   }
 }
 
+// Two bytes on the wire can make any of the things that are counted here.
+uint64_t MemoryForAttribute(std::string_view entry) {
+  constexpr uint32_t kList = 1;
+  constexpr uint32_t kShape = 7;
+  constexpr uint32_t kFunction = 9;
+  constexpr uint64_t kItemBytes = 128;
+  constexpr uint64_t kFunctionBytes = 512;
+  constexpr uint64_t kDimensionBytesPerWireByte = 8;
+  const std::string_view value = wire::BytesField(entry, 2);
+  uint64_t bytes = kDimensionBytesPerWireByte * wire::BytesField(value, kShape).size();
+  for (auto list = wire::Reader(wire::BytesField(value, kList)); list.next();) {
+    bytes += list.tag() == kFunction ? kFunctionBytes : kItemBytes;
+    if (list.tag_and_type() == wire::Bytes(kShape)) {
+      bytes += kDimensionBytesPerWireByte * wire::TakeBytes(list).size();
+    } else {
+      list.skip();
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 NodeDef DecodeNodeDef(std::string_view message) {
@@ -92,9 +113,16 @@ uint64_t MemoryForNodes(std::string_view message, uint32_t field) {
   constexpr uint64_t kInputOrAttributeBytes = 128;  // Two bytes on the wire can make one.
   uint64_t bytes = 0;
   for (auto nodes = wire::Reader(message); nodes.next(field, protozero::pbf_wire_type::length_delimited);) {
-    uint64_t parts = 0;
-    for (auto node = wire::Reader(wire::TakeBytes(nodes)); node.next(); node.skip()) ++parts;
-    bytes += std::max(kDecodedNodeBytes, parts * kInputOrAttributeBytes);
+    uint64_t of_parts = 0;
+    for (auto node = wire::Reader(wire::TakeBytes(nodes)); node.next();) {
+      of_parts += kInputOrAttributeBytes;
+      if (node.tag_and_type() == wire::Bytes(5)) {
+        of_parts += MemoryForAttribute(wire::TakeBytes(node));
+      } else {
+        node.skip();
+      }
+    }
+    bytes += std::max(kDecodedNodeBytes, of_parts);
   }
   return bytes;
 }

@@ -9,9 +9,9 @@ import pytest
 import crowded_files as crowded
 from caps import capped
 from crowded_files import category, chart, layout, one_event, scalar_tags, text_value
-from events import bytes_field, event, histogram, scalars, write_run
+from events import START, append, bytes_field, event, histogram, scalars, session_start, write_run
 from hparam_events import trial
-from program import codes, doctor
+from program import codes, doctor, wait_for
 
 SECONDS = 5
 MANY = 20_000
@@ -64,6 +64,26 @@ def test_a_tag_of_many_plugins(logs):
     plugins = [crowded.value("t", tensor + crowded.named_plugin(f"{n:05}")) for n in range(60_000)]
     records = (one_event(plugins[at : at + 4]) for at in range(0, len(plugins), 4))
     assert capped_doctor(logs, *records) == []
+
+
+def test_many_restarts_of_many_tags(logs):
+    tags = scalar_tags(f"t{n}" for n in range(60_000))
+    restarts = (session_start(n + 1, START + n) for n in range(60_000))
+    assert capped_doctor(logs, tags, *restarts) == []
+
+
+def test_many_restarts_are_judged_anew_for_each_run_and_as_it_grows(logs, follow):
+    def restarted(last_step):
+        earlier = b"".join(session_start(9, START + n) for n in range(100))
+        return scalars(range(5)), earlier, session_start(last_step, START + 100)
+
+    path = write_run(logs / "a", *restarted(4))
+    write_run(logs / "b", *restarted(2))
+    server = follow(logs)
+    for _ in range(8):
+        assert [len(server.points(run)) for run in "ab"] == [4, 2]
+    append(path, session_start(1, START + 101))
+    wait_for(lambda: len(server.points("a")), 1)
 
 
 def test_many_starts_of_one_trial(logs):
@@ -152,11 +172,23 @@ def graph_with(fields):
 
 
 # Each would take about as much memory as the cap allows, or more.
+def graph_with_list(name, items):
+    return graph_with(bytes_field(5, bytes_field(1, name) + bytes_field(2, bytes_field(1, items))))
+
+
 SWELLING = {
     "braces": ("graph.pbtxt", lambda: list_of_tensors(b"{}")),
     "angles": ("graph.pbtxt", lambda: b'# "\n' + list_of_tensors(b"<>")),
     "strings": ("graph.pbtxt", lambda: b"node{input:[%s'']}" % (b"''," * 10_000_000)),
     "attributes": ("graph.pb", lambda: graph_with(bytes_field(5, b"") * 12_000_000)),
+    "shapes": (
+        "graph.pb",
+        lambda: graph_with_list("_output_shapes", bytes_field(7, b"") * 6_000_000),
+    ),
+    "functions": (
+        "graph.pb",
+        lambda: graph_with_list("k" * 256, bytes_field(9, bytes_field(1, "f")) * 3_000_000),
+    ),
     "config": ("projector_config.pbtxt", lambda: b"embeddings:[%s{}]" % (b"{}," * 6_000_000)),
 }
 
