@@ -96,8 +96,8 @@ std::shared_ptr<Index> OpenedIndex() {
 
 }  // namespace
 
-Index::Index(const Result<IndexFolder>& folder, uint64_t limit, uint64_t largest_unsampled)
-    : largest_unsampled_(largest_unsampled), keeper_(SpillFolders(folder)) {
+Index::Index(const Result<IndexFolder>& folder, uint64_t limit, uint64_t largest_small_log)
+    : largest_small_log_(largest_small_log), keeper_(SpillFolders(folder)) {
   if (limit == 0) return;
   if (!folder) {
     Report("$XDG_CACHE_HOME", "there is no folder for it", kChooseFolder);

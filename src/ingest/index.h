@@ -42,10 +42,10 @@ struct IndexCounters {
 class Index : public std::enable_shared_from_this<Index> {
  public:
   // With a limit of zero it stores nothing, and only spills.
-  Index(const Result<IndexFolder>& folder, uint64_t limit, uint64_t largest_unsampled = uint64_t{1} << 20);
+  Index(const Result<IndexFolder>& folder, uint64_t limit, uint64_t largest_small_log = uint64_t{1} << 20);
 
   // A local log up to this size is read again if it has grown, which is surer than samples and hardly slower.
-  uint64_t largest_unsampled() const { return largest_unsampled_; }
+  uint64_t largest_small_log() const { return largest_small_log_; }
 
   // A fresh handle on the entry of a log, whose `name` is looked up if it is empty. Null if there is no
   // folder to use.
@@ -91,7 +91,7 @@ class Index : public std::enable_shared_from_this<Index> {
   void Relieve();
   void Report(const std::string& path, std::string_view cause, std::string_view fix);
 
-  const uint64_t largest_unsampled_;
+  const uint64_t largest_small_log_;
   std::optional<IndexFolder> folder_;
   EntryListing listing_;
   SegmentKeeper keeper_;

@@ -35,14 +35,17 @@ constexpr size_t kMostStretchesSampled = 16;
 constexpr size_t kMostSmallStretches = 8;
 constexpr size_t kMostSmallRemoteStretches = 64;
 
-// Tells a file that has grown from one that was rewritten with the same last record.
-uint64_t Fingerprint(const InputFile& file, ByteRange range) {
+// Tells a file that has grown from one that was rewritten with the same last record. For an object that would
+// cost requests. A small file's matters only once it has outgrown being read again, and takes one sample.
+uint64_t Fingerprint(const std::string& path, const InputFile& file, ByteRange range, bool is_small) {
+  if (IsUrl(path)) return 0;
   std::array<char, kSamplesPerStretch * kSampleSize> buffer;
   const auto checksum = [&](uint64_t offset, uint64_t length) {
     return Crc32c({buffer.data(), file.ReadAt(offset, {buffer.data(), length}).value_or(0)});
   };
   const uint64_t length = range.end - range.begin;
   if (length <= buffer.size()) return checksum(range.begin, length);
+  if (is_small) return checksum(range.begin, kSampleSize);
   uint64_t fingerprint = 0;
   for (uint64_t i = 0; i < kSamplesPerStretch; ++i) {
     const uint64_t offset = range.begin + (length - kSampleSize) * i / (kSamplesPerStretch - 1);
@@ -79,23 +82,15 @@ bool IsSoundInMemory(const FileAddition& contents, const Segment& segment) {
 // Those that were read from the file as it is now need no check. The others do, even if a server has since
 // followed the file to its present size, since it looked only at what was added.
 bool SamplesHold(const std::string& path, const InputFile& file, std::span<const LoadedStretch> stretches,
-                 uint64_t largest_unsampled) {
-  if (IsUrl(path)) return true;  // They would cost requests.
-  const auto is_unchanged = [&](const LoadedStretch& stretch) {
-    return stretch.checkpoint.position.status == file.status();
-  };
-  const auto first_sampled = std::ranges::find_if(stretches, [&](const LoadedStretch& stretch) {
-    return stretch.checkpoint.position.status->size > largest_unsampled;
-  });
-  if (first_sampled == stretches.end()) return std::ranges::all_of(stretches, is_unchanged);
-  stretches = {first_sampled, stretches.end()};
-
+                 uint64_t largest_small_log) {
   const size_t samples = std::min(stretches.size(), kMostStretchesSampled);
   for (size_t i = 0; i < samples; ++i) {
-    const LoadedStretch& sampled = stretches[i * (stretches.size() - 1) / std::max<size_t>(1, samples - 1)];
-    const Checkpoint& checkpoint = sampled.checkpoint;
-    if (!is_unchanged(sampled) &&
-        Fingerprint(file, {checkpoint.begin, checkpoint.position.offset}) != checkpoint.fingerprint)
+    const Checkpoint& sampled =
+        stretches[i * (stretches.size() - 1) / std::max<size_t>(1, samples - 1)].checkpoint;
+    if (sampled.position.status == file.status()) continue;
+    if (!IsUrl(path) && file.status().size <= largest_small_log) return false;
+    const bool was_small = sampled.position.status->size <= largest_small_log;
+    if (Fingerprint(path, file, {sampled.begin, sampled.position.offset}, was_small) != sampled.fingerprint)
       return false;
   }
   return true;
@@ -126,7 +121,7 @@ class IndexedLog::Source : public std::enable_shared_from_this<Source> {
         entry(index->EntryFor(path, std::move(real_path))),
         tags(table),
         index_(index),
-        largest_unsampled_(index->largest_unsampled()) {}
+        largest_small_log_(index->largest_small_log()) {}
 
   // `file_size` is the size at the time of the scan, on which the handling of damage depends.
   std::unique_ptr<const Segment::Origin> OriginOf(ByteRange range, uint64_t file_size,
@@ -138,8 +133,7 @@ class IndexedLog::Source : public std::enable_shared_from_this<Source> {
     const Gathered gathered =
         GatherBlocks(contents, [&](const SeriesKeys& keys) { return OriginOf(range, file_size, keys); });
     if (!entry || entry->is_closed()) return {gathered.segment};
-    const bool is_sampled = file_size > largest_unsampled_ && !IsUrl(path);
-    return {gathered.segment, is_sampled ? Fingerprint(file, range) : 0,
+    return {gathered.segment, Fingerprint(path, file, range, file_size <= largest_small_log_),
             EncodeContents(contents, gathered.shape, tags)};
   }
 
@@ -205,7 +199,7 @@ class IndexedLog::Source : public std::enable_shared_from_this<Source> {
   };
 
   const std::weak_ptr<Index> index_;  // Weak, since its queue holds segments.
-  const uint64_t largest_unsampled_;
+  const uint64_t largest_small_log_;
 };
 
 IndexedLog::IndexedLog(std::shared_ptr<Index> index, std::string path, TagTable& tags, std::string real_path)
@@ -248,7 +242,7 @@ std::optional<IndexedLog::Restored> IndexedLog::Restore(const InputFile& file) {
   const FilePosition& last = stretches.back().checkpoint.position;
   const bool has_changed = last.status != file.status();
   if ((has_changed && !MayHaveOnlyGrown(file, last)) ||
-      !SamplesHold(source_->path, file, stretches, index_->largest_unsampled())) {
+      !SamplesHold(source_->path, file, stretches, index_->largest_small_log())) {
     source_->Discard();
     source_ = std::make_shared<Source>(index_, source_->path, source_->tags);
     return std::nullopt;

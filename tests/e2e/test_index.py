@@ -183,6 +183,16 @@ def test_samples_find_an_edit_of_a_large_log_that_also_grew(logs, long_records):
     assert exported_points(logs)[1] == (1, -1)
 
 
+def test_samples_cover_what_was_read_while_a_log_was_small(logs, long_records):
+    path = write_run(logs / "run", scalars(range(2000)))
+    with Tensorglass(logs, "--port", "0") as server:
+        append(path, long_records + scalar(0, 0.0, "last"))
+        wait_for(lambda: len(server.points(tag="last")), 1)
+        assert server.stop() == 0
+    edit_and_grow(path)
+    assert csv(logs) == csv(logs, "--no-index")
+
+
 def test_a_log_has_one_entry_however_links_lead_to_it(logs, tmp_path):
     path = write_run(logs / "deep" / "run", scalars(range(5)))
     (tmp_path / "root").symlink_to(logs)

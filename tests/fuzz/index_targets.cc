@@ -25,7 +25,7 @@ constexpr const char* kFuzzedLog = "events.out.tfevents.1.h";
 struct FuzzedStart {
   explicit FuzzedStart(const test::TemporaryFolder& folder)
       : index(std::make_shared<Index>(IndexFolder(folder.Path("index")), kDefaultIndexLimit,
-                                      /*largest_unsampled=*/0)),
+                                      /*largest_small_log=*/0)),
         follower(folder.Path(kFuzzedLog), index),
         file(follower.Refresh(scanner, nullptr)) {}
   ~FuzzedStart() { index->Finish(std::chrono::minutes(1)); }

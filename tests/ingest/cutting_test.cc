@@ -157,7 +157,7 @@ class Trial {
 
   std::shared_ptr<Index> OpenIndex() const {
     return std::make_shared<Index>(IndexFolder(folder.Path("index")), kDefaultIndexLimit,
-                                   /*largest_unsampled=*/0);
+                                   /*largest_small_log=*/0);
   }
 
   const RandomLog log;

@@ -36,7 +36,7 @@ std::string MixedSteps(int64_t first, int64_t last) {
 class IndexedStart {
  public:
   IndexedStart(const TemporaryFolder& folder, uint64_t limit)
-      : index(std::make_shared<Index>(IndexFolder(folder.Path("index")), limit, /*largest_unsampled=*/0)),
+      : index(std::make_shared<Index>(IndexFolder(folder.Path("index")), limit, /*largest_small_log=*/0)),
         follower_(folder.Path(kIndexedName), index) {
     Refresh();
   }
