@@ -73,8 +73,8 @@ void AppendText(std::string& out, std::string_view text, bool is_attribute) {
 
 bool IsHarmlessUrl(std::string_view url) {
   const std::string start = Lowered(TakeBefore(url, "/?#"));
-  // An entity could spell a scheme, or its colon.
-  return start.find_first_of(":&") == std::string::npos || start.starts_with("http:") ||
+  // An entity could spell a scheme, or its colon. The last two would be written as entities.
+  return start.find_first_of(":&>\"") == std::string::npos || start.starts_with("http:") ||
          start.starts_with("https:") || start.starts_with("mailto:");
 }
 
