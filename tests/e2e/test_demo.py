@@ -15,7 +15,7 @@ from tensorboard.util import tensor_util
 from debug_client import DebugClient
 from graph_protos import logged_graph, logged_traces, ops_by_name, recorded_costs
 from graphs import Report, ServedGraph
-from program import doctor, export, problems, wait_for
+from program import doctor, export, problems, run, wait_for
 from recording_client import RecordingClient
 from trace_client import Opened
 
@@ -31,8 +31,8 @@ def read_with_tensorboard(logs):
                 if value.metadata.plugin_data.plugin_name != "scalars":
                     continue
                 number = float(tensor_util.make_ndarray(value.tensor))
-                run = str(path.parent.relative_to(logs))
-                series[run, value.tag].append((event.wall_time, event.step, repr(number)))
+                name = str(path.parent.relative_to(logs))
+                series[name, value.tag].append((event.wall_time, event.step, repr(number)))
     return series
 
 
@@ -47,6 +47,13 @@ def test_tensorboard_reads_every_point_of_the_demo(logs, serve):
     assert read_with_tensorboard(logs) == exported
     # One run diverges and another has a bad batch, on purpose.
     assert {found["code"] for found in problems(doctor(logs))} == {"non-finite", "spike", "stall"}
+
+
+def test_a_capture_of_an_ended_run_does_not_drive_the_live_one(logs, serve):
+    serve("demo", "--logdir", logs)
+    wait_for(lambda: "live/train" in run("live", logs).stdout, True)
+    result = run("debug", logs, input="run -f has_inf_or_nan\nwhy\n")
+    assert (result.returncode, "loss/Log" in result.stdout) == (0, True), result.stderr
 
 
 def test_the_demo_has_every_kind_of_card(serve):

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "storage/files.h"
 
 namespace tensorglass::cli::prompt {
 namespace {
@@ -18,6 +19,11 @@ using Outcome = debug::WaitNews::Outcome;
 
 // For a wait that a script did not ask for.
 constexpr double kUnaskedPatience = 60;
+
+// A run keeps its captures beside its workers' folders.
+bool IsOfRunOf(const DumpPlace& capture, const Worker& worker) {
+  return IsWithin(capture.path, std::filesystem::path(worker.folder).parent_path().native());
+}
 
 }  // namespace
 
@@ -137,7 +143,14 @@ bool Session::IsAboutToPause() {
   });
 }
 
-bool Session::DrivesJob() { return !place_ || (place_->kind == DumpKind::kCapture && HasLiveWorker()); }
+// A capture of a run that has ended must not move the other jobs of a sweep.
+bool Session::DrivesJob() {
+  if (!place_) return true;
+  if (place_->kind != DumpKind::kCapture) return false;
+  return std::ranges::any_of(job_.Workers(chosen_), [&](const Worker& worker) {
+    return worker.is_alive() && (shown_worker_ || !chosen_.empty() || IsOfRunOf(*place_, worker));
+  });
+}
 
 void Session::CatchUp() {
   const std::vector<Worker> workers = job_.Workers(chosen_);
