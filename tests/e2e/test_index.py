@@ -187,7 +187,7 @@ def test_samples_cover_what_was_read_while_a_log_was_small(logs, long_records):
     path = write_run(logs / "run", scalars(range(2000)))
     with Tensorglass(logs, "--port", "0") as server:
         append(path, long_records + scalar(0, 0.0, "last"))
-        wait_for(lambda: len(server.points(tag="last")), 1)
+        wait_for(lambda: server.points(tag="last"), points([0]))
         assert server.stop() == 0
     edit_and_grow(path)
     assert csv(logs) == csv(logs, "--no-index")
