@@ -25,8 +25,8 @@ constexpr std::chrono::milliseconds kRestBetweenSteps{40};
 constexpr std::chrono::milliseconds kLongestWait{50};
 
 // Returns the problem, if there is one.
-std::string WritePausedStep(const std::string& path, const StepCapture& capture) {
-  if (WriteCapture(path, capture)) return {};
+const char* WritePausedStep(const std::string& path, const StepCapture& capture) {
+  if (WriteCapture(path, capture)) return "";
   return "The step could not be captured. Check the free space.";
 }
 

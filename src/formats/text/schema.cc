@@ -30,7 +30,7 @@ constexpr uint64_t kNumberBytes = 16;
 // Where the string or comment that begins at `at` ends. Neither goes past its line.
 size_t EndOfQuoted(std::string_view text, size_t at) {
   const char closing = text[at] == '#' ? '\n' : text[at];
-  while (++at < text.size() && text[at] != closing && text[at] != '\n') {
+  for (++at; at < text.size() && text[at] != closing && text[at] != '\n'; ++at) {
     if (closing != '\n' && text[at] == '\\') ++at;
   }
   return at;
