@@ -9,6 +9,7 @@
 #include "base/memory_budget.h"
 #include "base/per_process.h"
 #include "ingest/event_scanner.h"
+#include "ingest/tag_census.h"
 
 namespace tensorglass {
 namespace {
@@ -172,16 +173,16 @@ uint64_t RangeScanner::ChoosePartSize(const ByteSource& source, ByteRange range)
   const uint64_t length = range.end - range.begin;
   if (length <= limits_.smallest_part) return limits_.smallest_part;
   const uint64_t room = SizeOf(MemoryShare::kScanning);
-  // Only a file of many parts needs all its tags counted. A tag costs a scanner many times its record.
-  const uint64_t largest_sample =
-      length / 8 > limits_.largest_part ? std::min(limits_.largest_part, room / 16) : 0;
-  uint64_t tags = 0;
-  for (uint64_t size = std::min<uint64_t>(length, limits_.read_size);; size *= 2) {
-    const ByteRange sample_range = {range.begin, range.begin + size};
+  const ByteRange sample_range = {range.begin, range.begin + std::min<uint64_t>(length, limits_.read_size)};
+  const FileAddition sample = [&] {
     const ScanningRoom sample_room(sample_range);
-    const FileAddition sample = ScanPart(source, sample_range.end, sample_range, true)->contents;
-    tags = sample.tags.size();
-    if (2 * size > largest_sample || !HardlyRepeatsTags(sample)) break;
+    return ScanPart(source, sample_range.end, sample_range, true)->contents;
+  }();
+  uint64_t tags = sample.tags.size();
+  // Only a file of many parts needs all its tags counted.
+  if (length / 8 > limits_.largest_part && HardlyRepeatsTags(sample)) {
+    const ByteRange counted = {range.begin, range.begin + std::min(limits_.largest_part, room / 16)};
+    tags = std::max(tags, CountTagsOfStep(source, counted, kMostTagsProvidedFor));
   }
   const uint64_t for_all_threads = std::min(length / kPartsPerThread, room) / pool_.size();
   // Even if there is room for only one such part, since short blocks are slow and swell the index. Its staged
