@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <ctime>
 #include <set>
 #include <utility>
 
 #include "base/background_thread.h"
+#include "base/thread_time.h"
 #include "live/audience.h"
 #include "live/control_inbox.h"
 #include "live/recording_desk.h"
@@ -36,12 +36,6 @@ constexpr Clock::rep kNever = Clock::time_point::max().time_since_epoch().count(
 
 // Grows in the child of each fork.
 constinit std::atomic<unsigned> fork_generation = 0;
-
-Seconds ThreadTime() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 }  // namespace
 
@@ -154,7 +148,7 @@ class Publisher::Loop {
     constexpr double kShareFelt = 0.3;
     const Seconds start = ThreadTime();
     audience_->SendFrames(shared_->step, kBudget / std::max(usual_cost_.count(), 1e-6));
-    drawing_cost_ = std::max(drawing_cost_, kShareFelt * (ThreadTime() - start - kUnfelt));
+    drawing_cost_ = std::max<Seconds>(drawing_cost_, kShareFelt * (ThreadTime() - start - kUnfelt));
   }
 
   void LookAtFolder(bool is_last) {

@@ -1,7 +1,7 @@
 #include "analysis/summaries/layouts.h"
 
 #include <algorithm>
-#include <ctime>
+#include <chrono>
 #include <map>
 #include <set>
 #include <utility>
@@ -10,6 +10,7 @@
 
 #include "analysis/cards.h"
 #include "base/pattern.h"
+#include "base/thread_time.h"
 
 namespace tensorglass {
 namespace {
@@ -134,11 +135,7 @@ std::string_view FixedStart(std::string_view pattern) {
 }
 
 // Processor time, so that a busy machine costs no chart its lines.
-double SecondsOfThread() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
-}
+double SecondsOfThread() { return std::chrono::duration<double>(ThreadTime()).count(); }
 
 // Compiled alone first, since a stray bracket could pair with those that anchor it.
 Result<Pattern> CompileFromStart(const std::string& text) {

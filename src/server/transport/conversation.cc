@@ -11,6 +11,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <fmt/format.h>
 
+#include "base/thread_time.h"
 #include "server/transport/connection.h"
 #include "server/transport/wire.h"
 

@@ -1,10 +1,10 @@
 #include "server/transport/event_pacer.h"
 
 #include <algorithm>
-#include <ctime>
 #include <utility>
 
 #include "base/machine.h"
+#include "base/thread_time.h"
 
 namespace tensorglass::transport {
 namespace {
@@ -23,12 +23,6 @@ constexpr int kBacklogHandlers = 8;
 constexpr auto kBacklogRest = 2ms;
 
 }  // namespace
-
-nanoseconds ThreadTime() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
-}
 
 // At the front, where the present round has passed, since a stream starts with an event of its own.
 EventPacer::Stream::Stream(EventPacer& pacer)

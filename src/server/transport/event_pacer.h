@@ -10,9 +10,6 @@
 
 namespace tensorglass::transport {
 
-// The processor time that the calling thread has used.
-std::chrono::nanoseconds ThreadTime();
-
 // Decides when each event stream is told of a change. A page that is told asks for all its charts, so the
 // streams take turns, spaced by what a turn has lately cost. Under load pages then refresh less often, and
 // each request is still answered at once. For the transport's thread alone, but for EndHandler.
