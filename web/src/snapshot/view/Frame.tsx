@@ -1,7 +1,6 @@
 import type { ReactNode, Ref } from "react";
 import { formatCount, plural } from "../../ui/format";
-import { IconButton } from "../../ui/Icon";
-import { toggleFullScreen } from "../../views/scalars/settings";
+import { FullScreenButton } from "../../views/scalars/FullScreenButton";
 import type { KeptChart } from "../manifest";
 
 export interface ChartEntry extends KeptChart {
@@ -32,11 +31,7 @@ export function Frame({ ref, chart: { id, title, reduced }, isFullScreen, action
         <div className="card-buttons">
           <div className="card-actions">
             {actions}
-            <IconButton
-              icon={isFullScreen ? "close" : "fullScreen"}
-              label={isFullScreen ? "Close" : "Full screen"}
-              onClick={() => toggleFullScreen(id)}
-            />
+            <FullScreenButton id={id} isFullScreen={isFullScreen} />
           </div>
         </div>
       </header>

@@ -9,6 +9,7 @@ import { CardProblem } from "../cards/parts";
 import { ChartButtons, editCard } from "../charts/ChartButtons";
 import { Description } from "./Description";
 import type { CardEntry } from "./data/cards";
+import { FullScreenButton } from "./FullScreenButton";
 import { KINDS } from "./kinds";
 import { toggleFullScreen, useScalarSettings } from "./settings";
 
@@ -76,11 +77,7 @@ export function CardFrame({ ref, card, isFullScreen, hint, keyActions, children 
               <div className="card-actions">
                 <ChartButtons card={card} />
                 <IconButton icon="pin" label="Pin" aria-pressed={isPinned} onClick={() => togglePin(id)} />
-                <IconButton
-                  icon={isFullScreen ? "close" : "fullScreen"}
-                  label={isFullScreen ? "Close" : "Full screen"}
-                  onClick={() => toggleFullScreen(id)}
-                />
+                <FullScreenButton id={id} isFullScreen={isFullScreen} />
               </div>
             )}
           </div>
