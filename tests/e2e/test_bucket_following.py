@@ -203,7 +203,7 @@ def test_local_logs_are_followed_and_the_server_stops_while_a_store_hangs(
     held = []
     proxy.inject(HANG, when=lambda request: not held.append(request))
     with server.event_stream():
-        wait_for(lambda: len(held), 1)
+        wait_for(lambda: bool(held), True)
     (logs / FILE_NAME).write_bytes(log(range(5)))
     wait_for(lambda: server.points("here"), points(range(5)))
     assert server.points("cloud/run") == points(range(3))

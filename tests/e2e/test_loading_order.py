@@ -34,7 +34,10 @@ def use_one_core():
 
 @contextlib.contextmanager
 def held_back(bucket, run_count):
-    """A server that has found every run and read none, and a function that lets it read them."""
+    """A server that has found every run and downloaded none, and a function that lets it.
+
+    An indexed run needs no download, so it may or may not have been read by then.
+    """
     command = [BINARY, bucket.url(), "--port", "0", "--reload_interval", "0"]
     with bucket.proxy() as proxy:
         proxy.inject(HANG, when=lambda request: request.is_download)
@@ -47,8 +50,13 @@ def held_back(bucket, run_count):
                 return order_read(server)
 
             wait_for(lambda: server.json("/api/changes")["loading"]["runs_total"], run_count)
-            wait_for(lambda: len(unread_ids(server)), run_count)
+            wait_for(lambda: count_listed(server), run_count)
             yield server, read_all
+
+
+def count_listed(server):
+    catalog = server.json("/api/catalog")
+    return len(catalog["runs"]) + len(catalog["unread_runs"])
 
 
 def unread_ids(server):
