@@ -1,9 +1,10 @@
-// Small files and replies: the workspace, spools, AWS's configuration, and what object stores say. Nothing
-// here makes a request.
+// Small files and replies: the workspace, spools, control groups, AWS's configuration, and what object stores
+// say. Nothing here makes a request.
 #include <array>
 #include <string>
 #include <vector>
 
+#include "base/memory_size.h"
 #include "fuzz/inputs.h"
 #include "fuzz/scoped_variable.h"
 #include "storage/remote/aws_profiles.h"
@@ -12,6 +13,7 @@
 #include "storage/remote/credential_service.h"
 #include "storage/remote/gcs_json.h"
 #include "storage/remote/gzipped_object.h"
+#include "storage/remote/reply_receiver.h"
 #include "storage/remote/s3_listing.h"
 #include "storage/remote/store_requests.h"
 #include "storage/remote/timestamp.h"
@@ -88,8 +90,32 @@ void FuzzGzippedObject(std::string_view stored) {
   plain.resize(object.value()->Read(0, plain).value_or(0));
 }
 
-constexpr std::array kSettingsReaders = {FuzzWorkspaceFile, FuzzSpoolFiles, FuzzAwsFiles, FuzzStoreText,
-                                         FuzzGzippedObject};
+// The lines of a header, and then the pieces of a body.
+void FuzzHttpReply(std::string_view input) {
+  std::vector<char> into(TakeChoice(input, 32));
+  remote::ReplyReceiver receiver({.into = into, .range_start = TakeChoice(input, 8)});
+  for (std::string_view header = TakePart(input); !header.empty();)
+    receiver.TakeHeader(Isolated(TakePart(header, "\n")).view());
+  for (bool wants_more = true; wants_more && !input.empty();)
+    wants_more = receiver.TakeBody(Isolated(TakePart(input)).view());
+  const bool is_full = receiver.is_full();
+  const remote::HttpReply reply = std::move(receiver).Finish();
+  Require(is_full ? reply.filled == into.size() : reply.filled <= into.size(), "a body stays in its buffer");
+  Require(reply.IsSuccess() || reply.filled == 0, "a refusal is not taken for an object's bytes");
+}
+
+void FuzzControlGroups(std::string_view input) {
+  // It would lead out of the folder.
+  if (input.find("..") != std::string_view::npos) return;
+  static const test::TemporaryFolder kRoot;
+  kRoot.Write("proc/self/cgroup", std::string(TakePart(input)));
+  kRoot.Write("sys/fs/cgroup/job/memory.max", std::string(input));
+  kRoot.Write("sys/fs/cgroup/memory/memory.limit_in_bytes", std::string(input));
+  ControlGroupMemoryLimit(kRoot.Path());
+}
+
+constexpr std::array kSettingsReaders = {FuzzWorkspaceFile, FuzzSpoolFiles, FuzzAwsFiles,     FuzzStoreText,
+                                         FuzzGzippedObject, FuzzHttpReply,  FuzzControlGroups};
 
 void FuzzSettings(std::string_view input) {
   const auto read = kSettingsReaders[TakeChoice(input, kSettingsReaders.size())];
@@ -124,7 +150,11 @@ Seeds SettingsSeeds() {
       WithChoice(3, "Wed, 01 May 2024 12:00:00 GMT"),
       WithChoice(3, "https://me@[::1]:9/a?b"),
       WithChoice(3, R"(vault 'a b' "c\"" d\ e)"),
-      WithChoice(4, test::Gzip("a log, a log, a log"))};
+      WithChoice(4, test::Gzip("a log, a log, a log")),
+      WithChoice(
+          5, WithChoice(4, WithChoice(2, JoinParts({"HTTP/1.1 100 Continue\r\nHTTP/1.1 200 OK\r\nETag: e\r\n",
+                                                    "a", " log file"})))),
+      WithChoice(6, JoinParts({"0::/job/step\n4:cpu,memory:/docker/a\n", "9000\n"}))};
 }
 
 FUZZ_TARGET(settings, FuzzSettings, SettingsSeeds);

@@ -1,13 +1,9 @@
 #include "storage/remote/http_client.h"
 
 #include <sys/socket.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -19,6 +15,7 @@
 #include "base/text.h"
 #include "storage/remote/authorities.h"
 #include "storage/remote/curl_session.h"
+#include "storage/remote/reply_receiver.h"
 #include "storage/remote/stopping.h"
 
 namespace tensorglass::remote {
@@ -27,8 +24,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Kind = RemoteError::Kind;
 
-// Far more than a page of a listing. A wrong endpoint may send without end.
-constexpr size_t kLargestBody = size_t{32} << 20;
 constexpr long kReceiveBuffer = 128 << 10;
 
 // Older versions of libcurl let OpenSSL raise SIGPIPE on a connection that the server has closed.
@@ -53,12 +48,6 @@ class SigpipeShield {
   sigset_t earlier_{};
 };
 
-std::string_view Trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpace);
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
-}
-
 const char* FirstVariable(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     const char* value = std::getenv(name);
@@ -76,26 +65,6 @@ std::string HostForMessages(std::string_view url) {
 // The trainer's child processes must not hold our connections open.
 curl_socket_t OpenSocket(void* /*context*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
   return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-}
-
-// A large reply has left the caches by the time it is read. An ordinary copy would first load each line that
-// it overwrites, and push out what the scanners are working on.
-void CopyPastCaches(std::span<char> into, size_t offset, std::string_view bytes) {
-  char* out = into.data() + offset;
-#ifdef __SSE2__
-  constexpr size_t kLargeReply = 2 << 20;
-  constexpr size_t kStep = sizeof(__m128i);
-  if (into.size() >= kLargeReply && bytes.size() >= kStep) {
-    const size_t head = -reinterpret_cast<uintptr_t>(out) % kStep;
-    out = std::copy_n(bytes.data(), head, out);
-    for (bytes.remove_prefix(head); bytes.size() >= kStep; bytes.remove_prefix(kStep), out += kStep) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(out),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes.data())));
-    }
-    _mm_sfence();
-  }
-#endif
-  std::ranges::copy(bytes, out);
 }
 
 class Transfer {
@@ -116,7 +85,7 @@ class Transfer {
     SetRequestOptions();
     curl_multi_add_handle(multi_, easy_);
     const CURLcode code = Drive();
-    if (code == CURLE_OK || is_full_) return std::move(reply_);
+    if (code == CURLE_OK || receiver_.is_full()) return std::move(receiver_).Finish();
     return tl::make_unexpected(Explain(code));
   }
 
@@ -205,41 +174,12 @@ class Transfer {
   }
 
   static size_t OnHeader(char* data, size_t /*one*/, size_t size, void* self) {
-    static_cast<Transfer*>(self)->TakeHeader({data, size});
+    static_cast<Transfer*>(self)->receiver_.TakeHeader({data, size});
     return size;
   }
 
   static size_t OnBody(char* data, size_t /*one*/, size_t size, void* self) {
-    return static_cast<Transfer*>(self)->TakeBody({data, size}) ? size : 0;
-  }
-
-  void TakeHeader(std::string_view line) {
-    if (line.starts_with("HTTP/")) {
-      TakeUntil(line, ' ');
-      reply_ = {};
-      reply_.status = ParseNumber<int>(line.substr(0, 3)).value_or(0);
-      to_skip_ = reply_.status == 200 ? request_.range_start : 0;
-    } else if (line.find(':') != std::string_view::npos) {
-      std::string name(TakeUntil(line, ':'));
-      std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-      reply_.headers[name] = Trimmed(line);
-    }
-  }
-
-  // False ends the transfer.
-  bool TakeBody(std::string_view bytes) {
-    if (request_.into.empty() || !reply_.IsSuccess()) {
-      reply_.body += bytes;
-      return reply_.body.size() <= kLargestBody;
-    }
-    const size_t skipped = std::min<uint64_t>(to_skip_, bytes.size());
-    to_skip_ -= skipped;
-    bytes.remove_prefix(skipped);
-    const size_t taken = std::min(bytes.size(), request_.into.size() - reply_.filled);
-    CopyPastCaches(request_.into, reply_.filled, bytes.substr(0, taken));
-    reply_.filled += taken;
-    is_full_ = taken < bytes.size();
-    return !is_full_;
+    return static_cast<Transfer*>(self)->receiver_.TakeBody({data, size}) ? size : 0;
   }
 
   // libcurl's detailed text can quote a proxy's URL with its password, so only that about TLS is shown.
@@ -261,7 +201,8 @@ class Transfer {
         return {Kind::kRefused, fmt::format("The address {} is not valid.", host),
                 "Write the endpoint as https://HOST or http://HOST:PORT."};
       case CURLE_WRITE_ERROR:
-        return {Kind::kRefused, fmt::format("{} sent a reply of over {} MB.", host, kLargestBody >> 20),
+        return {Kind::kRefused,
+                fmt::format("{} sent a reply of over {} MB.", host, ReplyReceiver::kLargestBody >> 20),
                 "Check that the endpoint is the right one."};
       case CURLE_SSL_CONNECT_ERROR:
         return {Kind::kOutage,
@@ -286,9 +227,7 @@ class Transfer {
   CURL* easy_;
   curl_slist* headers_ = nullptr;
   std::array<char, CURL_ERROR_SIZE> detail_{};
-  HttpReply reply_;
-  uint64_t to_skip_ = 0;
-  bool is_full_ = false;
+  ReplyReceiver receiver_{request_};
 };
 
 std::optional<RemoteError> FindFault(const HttpRequest& request) {
