@@ -10,6 +10,7 @@ import crowded_files as crowded
 from caps import capped
 from crowded_files import category, chart, layout, one_event, scalar_tags, text_value
 from events import START, append, bytes_field, event, histogram, scalars, session_start, write_run
+from graph_events import CPU0, graph_event, node, ran, trace_event
 from hparam_events import trial
 from program import codes, doctor, wait_for
 
@@ -100,7 +101,14 @@ def test_many_functions_in_one_trace_are_all_listed_and_can_be_opened(logs, serv
 
 
 def test_many_traces_of_functions(logs):
-    traces = (crowded.traced_functions(1, f"t{n}", "graph_run_metadata") for n in range(5000))
+    traces = (crowded.traced_functions(1, f"t{n}", "graph_run_metadata") for n in range(MANY))
+    assert capped_doctor(logs, *traces) == []
+
+
+def test_many_traces_after_many_graphs_in_another_file(logs):
+    graphs = [graph_event(node("a", "Const"))] * (3 * MANY)
+    write_run(logs, *graphs, name="events.out.tfevents.0.h")
+    traces = [trace_event("step", {CPU0: [ran("a", 1)]})] * MANY
     assert capped_doctor(logs, *traces) == []
 
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <ranges>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "analysis/graph/graph_history.h"
 #include "analysis/graph/report_builder.h"
 #include "analysis/graph/same_model.h"
 #include "base/hash.h"
@@ -27,19 +27,6 @@ bool RepeatsRunsGraph(const GraphFile& file) {
 }
 
 bool IsDamaged(const TraceSource& trace) { return !trace.damage.empty(); }
-
-// The last graph in the trace's own file, or else the last that was logged before the trace. May be null.
-const Blob* GraphTracedBy(const TraceSource& trace, const std::vector<LoggedItem>& graphs) {
-  for (const LoggedItem& graph : graphs | std::views::reverse) {
-    if (graph.blob.path == trace.blob.path) return &graph.blob;
-  }
-  const Blob* before = nullptr;
-  for (const LoggedItem& graph : graphs) {
-    if (graph.blob.item.value_or(Item{}).wall_time > trace.wall_time) break;
-    before = &graph.blob;
-  }
-  return before;
-}
 
 uint64_t MemoryOf(const IndexedGraph& graph) {
   constexpr uint64_t kIndexBytesPerNode = 150;
@@ -205,14 +192,10 @@ std::shared_ptr<const StepGraph> GraphLibrary::LoadStep(const std::shared_ptr<co
 std::vector<TraceSource> GraphLibrary::LoggedTracesOf(const GraphSource& source) const {
   if (!source.run || source.format == GraphFormat::kKeras) return {};
   if (source.format != GraphFormat::kFunction) return traces_.TracesOf(*source.run, plugins::kRunMetadata);
-  std::vector<TraceSource> traces = traces_.TracesOf(*source.run, plugins::kFunctionTrace);
-  std::erase_if(traces, [&](const TraceSource& trace) { return trace.tag != source.name; });
-  return traces;
+  return traces_.TracesOf(*source.run, plugins::kFunctionTrace, source.name);
 }
 
-bool GraphLibrary::IsOfEarlierModel(const TraceSource& trace, const GraphSource& source,
-                                    const std::vector<LoggedItem>& graphs) const {
-  const Blob* traced = GraphTracedBy(trace, graphs);
+bool GraphLibrary::IsOfEarlierModel(const Blob* traced, const GraphSource& source) const {
   if (traced == nullptr || traced->path == source.blob.path) return false;
   const GraphSource earlier{.format = GraphFormat::kGraphDef, .blob = *traced};
   const auto is_same = holds_same_model_.Get(earlier.blob.Key() + "\n" + source.blob.Key(), [&] {
@@ -229,10 +212,11 @@ OwnTraces GraphLibrary::OwnTracesOf(const GraphSource& source) const {
   std::vector<LoggedItem> graphs;
   if (source.is_runs_own()) graphs = ItemsOf(*source.run, store_.tags(), plugins::kGraphs);
   std::erase_if(graphs, [](const LoggedItem& graph) { return graph.tag != plugins::kGraphTag; });
+  const GraphHistory history(std::move(graphs));
   for (TraceSource& trace : LoggedTracesOf(source)) {
     if (IsDamaged(trace)) {
       traces.damaged.push_back(std::move(trace));
-    } else if (IsOfEarlierModel(trace, source, graphs)) {
+    } else if (IsOfEarlierModel(history.TracedBy(trace), source)) {
       traces.of_earlier_model.push_back(std::move(trace));
     } else {
       traces.usable.push_back(std::move(trace));

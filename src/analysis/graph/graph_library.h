@@ -55,8 +55,7 @@ class GraphLibrary {
 
  private:
   std::vector<TraceSource> LoggedTracesOf(const GraphSource& source) const;
-  bool IsOfEarlierModel(const TraceSource& trace, const GraphSource& source,
-                        const std::vector<LoggedItem>& graphs) const;
+  bool IsOfEarlierModel(const Blob* traced, const GraphSource& source) const;
   std::optional<GraphSource> OwnGraphOf(const SharedRun& run) const;
   std::optional<GraphSource> BorrowGraph(const SharedRun& run, const std::vector<SharedRun>& runs) const;
   void AddSummaryGraphs(const SharedRun& run, std::vector<GraphSource>& out) const;

@@ -22,14 +22,17 @@ bool HoldsValues(const TagContents& tag) {
 
 }  // namespace
 
-std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::string_view plugin) {
+std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::string_view plugin,
+                                std::optional<std::string_view> only_tag) {
   std::vector<LoggedItem> items;
   if (run.graph_stamp() == 0) return items;
   for (const auto& file : run.files()) {
     const auto earlier = std::ssize(items);
     for (const auto& tag : file->contents.tags) {
       for (const ItemSeries& series : tag->items) {
-        if (series.plugin == plugin) AddItems(file->path, series, tags.Name(tag->tag), items);
+        if (series.plugin != plugin) continue;
+        const std::string_view name = tags.Name(tag->tag);
+        if (name == only_tag.value_or(name)) AddItems(file->path, series, name, items);
       }
     }
     std::ranges::stable_sort(items.begin() + earlier, items.end(), {}, [](const LoggedItem& logged) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,8 @@ struct LoggedItem {
 };
 
 // In the order of the run's files, and within a file as they were written.
-std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::string_view plugin);
+std::vector<LoggedItem> ItemsOf(const Run& run, const TagTable& tags, std::string_view plugin,
+                                std::optional<std::string_view> only_tag = std::nullopt);
 
 // Whether the run holds anything besides graphs and traces, under a tag that counts.
 bool HasLoggedValues(const Run& run, const TagTable& tags,

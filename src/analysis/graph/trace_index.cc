@@ -74,10 +74,11 @@ Result<std::shared_ptr<const TraceIndex::Header>> TraceIndex::HeaderOf(const Blo
   });
 }
 
-std::vector<TraceSource> TraceIndex::TracesOf(const Run& run, std::string_view plugin) const {
+std::vector<TraceSource> TraceIndex::TracesOf(const Run& run, std::string_view plugin,
+                                              std::optional<std::string_view> only_tag) const {
   std::vector<TraceSource> traces;
   StringMap<int> uses_of_tag;
-  for (LoggedItem& logged : ItemsOf(run, tags_, plugin)) {
+  for (LoggedItem& logged : ItemsOf(run, tags_, plugin, only_tag)) {
     // Workers that share a folder, and restarts, repeat tags.
     const int earlier_uses = uses_of_tag[logged.tag]++;
     const std::string repeat = earlier_uses > 0 ? fmt::format(".{}", earlier_uses) : "";

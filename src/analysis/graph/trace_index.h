@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,7 +37,8 @@ class TraceIndex {
   explicit TraceIndex(const TagTable& tags) : tags_(tags) {}
 
   // Those that have statistics or are damaged, oldest first.
-  std::vector<TraceSource> TracesOf(const Run& run, std::string_view plugin) const;
+  std::vector<TraceSource> TracesOf(const Run& run, std::string_view plugin,
+                                    std::optional<std::string_view> only_tag = std::nullopt) const;
 
   // Goes by the last trace alone, so that a run with very many costs little.
   bool IsDistributed(const Run& run) const;
