@@ -160,7 +160,7 @@ class HttpServer::Transport {
   }
 
   void Pace() {
-    const std::optional<Clock::time_point> next = commons_.pacer.Advance();
+    const std::optional<Clock::time_point> next = commons_.pacer.Advance(Clock::now());
     is_pacing_ = next.has_value();
     if (next) At(pace_timer_, *next, &Transport::Pace);
   }

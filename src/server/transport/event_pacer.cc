@@ -44,8 +44,7 @@ void EventPacer::EndHandler(nanoseconds time) {
   --pending_handlers_;
 }
 
-std::optional<EventPacer::Clock::time_point> EventPacer::Advance() {
-  const Clock::time_point now = Clock::now();
+std::optional<EventPacer::Clock::time_point> EventPacer::Advance(Clock::time_point now) {
   if (now < rests_until_) return rests_until_;
   if (next_ == streams_.end()) {
     if (!std::exchange(needs_round_, false)) return std::nullopt;

@@ -43,7 +43,7 @@ class EventPacer {
   void EndHandler(std::chrono::nanoseconds time);
 
   // Gives the next stream its turn, if that is due. Returns when to call again; empty until the next change.
-  std::optional<Clock::time_point> Advance();
+  std::optional<Clock::time_point> Advance(Clock::time_point now);
   void BeatAll();
 
  private:
