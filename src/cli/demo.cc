@@ -39,11 +39,13 @@ Result<std::string> CheckEmptyFolder(const std::string& given) {
 }
 
 Result<void> TrainAndServe(const std::string& folder, ServerOptions options, const StopSignals& stop) {
-  if (Result<void> written = demo::WriteFinishedRuns(folder, UnixSeconds()); !written) return written;
   // The Profile tab opens on the latest trace, which should be the two workers' until the user records one.
-  const demo::Recipe recipe{.width = 96, .traces_steps = false};
+  // So the live run traces only its first step, and takes it before they do.
+  const demo::Recipe recipe{.width = 96, .keeps_tracing = false};
   Result<demo::Training> live = demo::Training::Start(JoinPath(folder, "live"), recipe, UnixSeconds());
   if (!live) return Failure(live.error());
+  live->Step(UnixSeconds());
+  if (Result<void> written = demo::WriteFinishedRuns(folder, UnixSeconds()); !written) return written;
   options.tensorboard.data_location = folder;
   live->LogLayout();
   if (Result<void> flushed = live->Flush(); !flushed) return flushed;

@@ -15,7 +15,7 @@ from tensorboard.util import tensor_util
 from debug_client import DebugClient
 from graph_protos import logged_graph, logged_traces, ops_by_name, recorded_costs
 from graphs import Report, ServedGraph
-from program import doctor, export, problems, run, wait_for
+from program import codes, doctor, export, problems, run, wait_for
 from recording_client import RecordingClient
 from trace_client import Opened
 
@@ -46,7 +46,9 @@ def test_tensorboard_reads_every_point_of_the_demo(logs, serve):
     assert len(exported) > 1
     assert read_with_tensorboard(logs) == exported
     # One run diverges and another has a bad batch, on purpose.
-    assert {found["code"] for found in problems(doctor(logs))} == {"non-finite", "spike", "stall"}
+    findings = doctor(logs)
+    assert set(codes(problems(findings))) == {"non-finite", "spike", "stall"}
+    assert "no-trace" not in codes(findings)
 
 
 def test_a_capture_of_an_ended_run_does_not_drive_the_live_one(logs, serve):

@@ -109,8 +109,8 @@ TakenStep Training::Step(double wall_time, bool is_taped) {
     if (step == recipe_.mislabelled_batch_at) example.arm = (example.arm + 1) % SpiralNet::kArms;
   }
   const float rate = LearningRate(recipe_, step);
-  const bool is_traced = recipe_.traces_steps && step % kStepsPerTrace == 0;
-  Tape tape(is_taped || is_traced || step == 0);
+  const bool is_traced = step == 0 || (recipe_.keeps_tracing && step % kStepsPerTrace == 0);
+  Tape tape(is_taped || is_traced);
   SpiralNet before = state_.net;
   const Score score = state_.net.Train(batch, rate, tape);
   if (!std::isfinite(score.loss) && !has_blown_up_) {

@@ -19,7 +19,7 @@ struct Recipe {
   float learning_rate = 0.05F;
   int64_t warmup_steps = 100;
   std::optional<int64_t> mislabelled_batch_at;
-  bool traces_steps = true;  // Now and then, for the graph's statistics.
+  bool keeps_tracing = true;  // Now and then after the first step, for the graph's statistics.
 };
 
 struct TakenStep {
