@@ -13,7 +13,7 @@ import crowded_files as crowded
 from boastful_files import FLOAT, padded_tensor
 from caps import capped
 from captures import MAGIC, Capture
-from events import append, record_header, scalar, scalars, write_run
+from events import append, bytes_field, record_header, scalar, scalars, write_run
 from live_client import workers
 from program import ROOT, codes, doctor, parse_json, run
 from projector_client import CONFIG, Embedding, write_raw
@@ -184,6 +184,16 @@ def test_the_inputs_of_an_op_in_a_dump(tmp_path, inputs):
     result = first_bad(tmp_path)
     assert parse_json(result.stdout)["first_bad"]["op"] == "Log"
     assert ("damaged-dump" in result.stderr) == (inputs > 65_536)
+
+
+@pytest.mark.parametrize("outputs", [65_536, 65_537])
+def test_the_outputs_of_an_op_in_a_dump(tmp_path, outputs):
+    files = V2Files(tmp_path)
+    files.add("execution", 9, bytes_field(1, "Split") + bytes_field(5, b"\x01" * outputs))
+    files.execute("Log", [], 3, [NAN])
+    result = first_bad(tmp_path)
+    assert parse_json(result.stdout)["first_bad"]["op"] == "Log"
+    assert ("damaged-dump" in result.stderr) == (outputs > 65_536)
 
 
 def test_the_size_of_the_live_channels_files(logs, serve):

@@ -34,6 +34,20 @@ def test_calls_are_opened_only_as_far_as_their_file_can_pay_for(tmp_path):
     assert "graph-cut-short" in codes(doctor(path))
 
 
+@pytest.mark.parametrize("calls", [1000, 1001])
+def test_calls_are_opened_up_to_a_million_nodes(tmp_path, calls):
+    body = "".join(f'node_def {{ name: "{number}" op: "A" }}' for number in range(1000))
+    nodes = "".join(f'node {{ name: "{number}" op: "f" }}' for number in range(calls))
+    # So large a file can pay for the copies.
+    ballast = f'node {{ name: "c" op: "Const" attr {{ value {{ s: "{"a" * 2**20}" }} }} }}'
+    path = tmp_path / "graph.pbtxt"
+    path.write_text(
+        f'{nodes} {ballast} library {{ function {{ signature {{ name: "f" }} {body} }} }}'
+    )
+    found = codes(doctor(path, "--memory-limit", "8G"))
+    assert found == (["graph-cut-short"] if calls > 1000 else [])
+
+
 def models_that_double_their_inputs():
     model = {"name": "m", "class_name": "Dense", "config": {}}
     for _ in range(50):

@@ -236,6 +236,16 @@ def test_tensors_just_within_the_limits_are_shown(server):
     assert [reply.status for reply in replies] == [200, 200, 422]
 
 
+def test_the_size_of_a_reply_of_curves(logs, serve):
+    curve = boastful.padded_tensor(boastful.FLOAT, [6, 2700])
+    write_run(logs, *(logged("pr", curve, step, "pr_curves") for step in range(5000)))
+    server = serve(logs, "--memory-limit", "4G")
+    values = [f"0:{key}" for key in keys_of(server, 0, "pr_curves", "pr")]
+    refusal = server.request("/api/card/pr_curves", tag="pr", values=",".join(values))
+    assert (refusal.status, b"over 256 MiB" in refusal.body) == (400, True)
+    assert_answered(server.request("/api/card/pr_curves", tag="pr", values=",".join(values[:10])))
+
+
 def test_media_are_passed_on_without_being_unpacked(server):
     run_id = server.run_id("boasts/shapes")
     (key,) = keys_of(server, run_id, "images", "pictures")

@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "storage/remote/gzipped_object.h"
 #include "storage/remote/s3_address.h"
 #include "storage/remote/sigv4.h"
 #include "storage/remote/timestamp.h"
+#include "support/gzip.h"
 
 namespace tensorglass::remote {
 namespace {
@@ -34,6 +36,23 @@ TEST(S3Address, PutsTheBucketInTheHostOnlyWhereThatWorks) {
   EXPECT_EQ(address({"auto", "http://127.0.0.1:9", "virtual"}, "lab"), "http://127.0.0.1:9/lab/a%20b/c%2B");
   EXPECT_EQ(address({"eu-west-1"}, "lab#"), "refused");
   EXPECT_EQ(address({"eu/west"}, "lab"), "refused");
+}
+
+// The trailer holds the size modulo 2^32, so this is how an object of over 4 GB looks.
+TEST(GzippedObject, RefusesAStreamThatIsLongerThanItsTrailerSays) {
+  const auto read_start = [](const std::string& stored) {
+    const auto read_stored = [&](uint64_t offset, std::span<char> out) -> RemoteResult<size_t> {
+      return stored.copy(out.data(), out.size(), offset);
+    };
+    std::string start(3, ' ');
+    const auto count =
+        GzippedObject::Open("log", {.size = stored.size()}, read_stored).value()->Read(0, start);
+    return count ? start : count.error().message;
+  };
+  std::string stored = test::Gzip(std::string((1 << 20) + 5, 'a'));
+  EXPECT_EQ(read_start(stored), "aaa");
+  stored[stored.size() - 2] = 0;
+  EXPECT_EQ(read_start(stored), "log is marked as gzipped, but is not one whole gzip stream of under 4 GB.");
 }
 
 TEST(ParseTimestamp, TakesFractionsAndZones) {
