@@ -28,14 +28,12 @@ if(TENSORGLASS_SANITIZERS)
   add_compile_definitions(TENSORGLASS_SANITIZED)
 endif()
 
-# GCC takes the sources that a unit includes for headers, and warns of their private types.
-if(CMAKE_UNITY_BUILD)
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-endif()
-
 # With CMAKE_UNITY_BUILD, as for the sanitizers, each folder of the target is compiled as one unit.
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  # GCC takes the sources that a unit includes for headers, and warns of their private types.
+  target_compile_options(${target} PRIVATE
+                         $<$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>>:-Wno-subobject-linkage>)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "[.]cc$")
   foreach(source IN LISTS sources)
@@ -44,4 +42,18 @@ function(unite_by_folder target)
     string(MAKE_C_IDENTIFIER "${folder}" group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
   endforeach()
+endfunction()
+
+# For targets without hot loops, whose files would each compile the same library templates again.
+# -DCMAKE_UNITY_BUILD=OFF keeps their files apart.
+function(unite_by_default)
+  if(DEFINED CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON)
+  # A unit is a file in the build folder. Named relative to that, it is the same to ccache in a wheel's build.
+  if(CCACHE_PROGRAM AND CMAKE_CXX_COMPILER_LAUNCHER STREQUAL CCACHE_PROGRAM)
+    set_target_properties(${ARGN} PROPERTIES CXX_COMPILER_LAUNCHER
+                                             "env;CCACHE_BASEDIR=${PROJECT_BINARY_DIR};${CCACHE_PROGRAM}")
+  endif()
 endfunction()

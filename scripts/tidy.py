@@ -39,6 +39,7 @@ STANDALONE_FLAGS = ("-std=c++20", f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}")
 UNIT_NAME = "UnifiedSource.cc"
 # What -H prints for each header: one dot a level of nesting, then the path.
 HEADER_LINE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
+INCLUDE_LINE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 
 
 def portable(text: str) -> str:
@@ -73,12 +74,20 @@ class Unit:
         return [path for path in candidates if path.exists()]
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """The file itself, or those that it includes if it is a unit that CMake wrote."""
+    if compiled.parent.name != "Unity":
+        return [compiled]
+    return [Path(name) for name in INCLUDE_LINE.findall(compiled.read_text())]
+
+
 @functools.cache
 def build_flags() -> dict[Path, tuple[str, ...]]:
     flags = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        flags[Path(entry["file"]).resolve()] = tuple(words[1 : words.index("-o")])
+        for source in sources_of(Path(entry["file"])):
+            flags[source.resolve()] = tuple(words[1 : words.index("-o")])
     return flags
 
 

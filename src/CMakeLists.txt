@@ -85,6 +85,8 @@ target_compile_definitions(tensorglass PRIVATE TENSORGLASS_VERSION="${PROJECT_VE
 target_link_libraries(tensorglass PRIVATE tensorglass_server tensorglass_typed tensorglass_writer deps::cli11 deps::edit
                       deps::re2)
 
+unite_by_default(tensorglass_storage_remote tensorglass_workspace tensorglass_server tensorglass_typed tensorglass)
+
 # glibc grows a thread's heap by one system call a page, which slows loading. Linking mimalloc
 # replaces malloc, so it goes first, into the program alone, and not beside a sanitizer's own.
 if(NOT TENSORGLASS_SANITIZERS)

@@ -4,6 +4,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS "*.cc")
 list(FILTER test_sources EXCLUDE REGEX "/fuzz/program/[^/]*$")
 add_executable(tensorglass_tests ${test_sources})
 unite_by_folder(tensorglass_tests)
+unite_by_default(tensorglass_tests)
 target_include_directories(tensorglass_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(tensorglass_tests PRIVATE TEST_DATA_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # Optimising GoogleTest's macros takes far longer than running them.
